@@ -1,0 +1,39 @@
+package dev.pooled;
+
+import java.time.Duration;
+import org.eclipse.microprofile.context.ManagedExecutor;
+
+/**
+ * A named, bounded executor. Inject one with {@link PoolName}, or look it up in {@link Pools}.
+ *
+ * <p>Its methods throw {@link TaskRejectedException} when a task is refused. The application's life cycle owns it, so
+ * {@link #shutdown} and {@link #shutdownNow} throw {@link IllegalStateException}.
+ */
+public interface Pool extends ManagedExecutor {
+
+    /** The name in this pool's configuration keys. */
+    String name();
+
+    /** The limits in force now. */
+    PoolLimits limits();
+
+    /**
+     * Changes all three limits as one step. Accepted tasks still run, and none is interrupted.
+     *
+     * @throws IllegalArgumentException if a pool of platform threads is given more than 32,767
+     */
+    void resize(PoolLimits limits);
+
+    /** A consistent snapshot of this pool's figures. */
+    PoolStats stats();
+
+    /**
+     * Waits until no task is queued, running, waiting for a transaction or waiting for a stage that it returned.
+     *
+     * @return false if the time ran out, or if the thread was interrupted, in which case it stays interrupted
+     */
+    boolean awaitIdle(Duration timeout);
+
+    /** The sizes that would suit this pool's recent load. */
+    SizingAdvice advice();
+}

@@ -1,0 +1,23 @@
+package dev.pooled;
+
+/**
+ * A CDI event: a pool has stayed past a threshold for two checks. It is not fired again until the pool has recovered.
+ *
+ * @param pool the pool's name
+ * @param kind the threshold
+ * @param message the figures, and what to change
+ */
+public record PoolAlert(String pool, Kind kind, String message) {
+
+    /** The thresholds. */
+    public enum Kind {
+        /** Active tasks over {@code max-size} reached {@code alert.utilization}, with tasks waiting or no queue. */
+        UTILIZATION,
+        /** The queue is filled to {@code alert.queue-usage}. */
+        QUEUE_USAGE,
+        /** Tasks are being rejected, discarded or run by their callers. */
+        REJECTING,
+        /** A task has run for longer than {@code alert.hung-after}. */
+        HUNG
+    }
+}

@@ -1,0 +1,8 @@
+package dev.pooled;
+
+/**
+ * A CDI event: the application is stopping, and the pool is about to refuse new work. Pause its producers here.
+ *
+ * @param pool the pool's name
+ */
+public record PoolDraining(String pool) {}

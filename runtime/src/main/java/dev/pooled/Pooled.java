@@ -1,0 +1,44 @@
+package dev.pooled;
+
+import jakarta.enterprise.util.Nonbinding;
+import jakarta.interceptor.InterceptorBinding;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a method on a pool instead of on the calling thread.
+ *
+ * <pre>{@code
+ * @Pooled("expensive")
+ * public CompletableFuture<Report> build(String type) {
+ *     return CompletableFuture.completedFuture(render(type));
+ * }
+ * }</pre>
+ *
+ * <p>The method returns {@code void}, {@code Future}, {@code CompletionStage}, {@code CompletableFuture} or
+ * {@code Uni}. It runs in a request scope of its own, outside the caller's transaction, with a copy of the caller's
+ * identity, MDC and trace. Its other interceptors run on the pool too.
+ *
+ * <p>On a class, this covers the public instance methods that the class declares, except observers, producers,
+ * life-cycle methods and those of {@code Object}. A method's own annotation wins.
+ */
+@InterceptorBinding
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface Pooled {
+
+    /** The pool's name, or empty for {@code quarkus.pooled.default-pool}. */
+    @Nonbinding
+    String value() default "";
+
+    /**
+     * Whether a call inside a transaction waits until that has committed, and never runs if it rolls back. For
+     * {@code void} methods only.
+     */
+    @Nonbinding
+    boolean afterCommit() default false;
+}

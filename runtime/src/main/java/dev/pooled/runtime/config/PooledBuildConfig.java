@@ -1,0 +1,42 @@
+package dev.pooled.runtime.config;
+
+import io.quarkus.runtime.annotations.ConfigDocDefault;
+import io.quarkus.runtime.annotations.ConfigDocMapKey;
+import io.quarkus.runtime.annotations.ConfigPhase;
+import io.quarkus.runtime.annotations.ConfigRoot;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithParentName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The settings that are fixed when the application is built. */
+@ConfigMapping(prefix = "quarkus.pooled")
+@ConfigRoot(phase = ConfigPhase.BUILD_AND_RUN_TIME_FIXED)
+public interface PooledBuildConfig {
+
+    /** The pool of a `@Pooled` method that names none. */
+    @WithDefault("common")
+    String defaultPool();
+
+    /** What the build does about application code that makes threads outside a pool: `warn`, `fail` or `off`. */
+    @WithDefault("warn")
+    String audit();
+
+    /** Packages, classes and methods that the audit passes over, such as `com.acme.legacy.*` or `com.acme.Boot#start`. */
+    Optional<List<String>> auditIgnore();
+
+    /** The pools, by name. */
+    @WithParentName
+    @ConfigDocMapKey("pool")
+    Map<String, PoolBuildConfig> pools();
+
+    /** What is fixed about one pool. */
+    interface PoolBuildConfig {
+
+        /** Where the default sizes come from: `common`, `expensive`, `io` or `cpu`. */
+        @ConfigDocDefault("the pool's name if that is a profile, else common")
+        Optional<String> profile();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.pooled.runtime.context;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.arjuna.ats.arjuna.AtomicAction;
+import com.arjuna.ats.arjuna.coordinator.BasicAction;
+import dev.pooled.runtime.engine.CallersTransaction;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import jakarta.transaction.InvalidTransactionException;
+import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Narayana's transactions. */
+@Singleton
+public class JtaTransactions implements Transactions {
+
+    private static final Logger LOG = Logger.getLogger(JtaTransactions.class);
+
+    // Looked up late, because the transaction manager must not be created before its run-time configuration is read.
+    private final Instance<TransactionManager> managers;
+    private final Instance<TransactionSynchronizationRegistry> registries;
+
+    JtaTransactions(Instance<TransactionManager> managers, Instance<TransactionSynchronizationRegistry> registries) {
+        this.managers = managers;
+        this.registries = registries;
+    }
+
+    @Override
+    public CallersTransaction current() {
+        if (!(BasicAction.Current() instanceof AtomicAction action)) {
+            return CallersTransaction.NONE;
+        }
+        return switch (registries.get().getTransactionStatus()) {
+            case Status.STATUS_ACTIVE -> CallersTransaction.ACTIVE;
+            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK -> CallersTransaction.ROLLBACK_ONLY;
+            case Status.STATUS_ROLLEDBACK ->
+                timedOut(action) ? CallersTransaction.ROLLBACK_ONLY : CallersTransaction.NONE;
+            default -> CallersTransaction.NONE;
+        };
+    }
+
+    /** A timeout rolls a transaction back behind the back of its code, which carries on as if it could still commit. */
+    private static boolean timedOut(AtomicAction action) {
+        long age = System.currentTimeMillis() - action.getCreationTimeMillis();
+        return action.getTimeout() > 0 && age >= SECONDS.toMillis(action.getTimeout());
+    }
+
+    @Override
+    public void whenEnded(Consumer<Boolean> callback) {
+        try {
+            TransactionSynchronizationRegistry registry = registries.get();
+            Callbacks callbacks = (Callbacks) registry.getResource(Callbacks.class);
+            if (callbacks == null) {
+                callbacks = new Callbacks();
+                register(callbacks, registry);
+                registry.putResource(Callbacks.class, callbacks);
+            }
+            callbacks.add(callback);
+        } catch (RollbackException | SystemException | IllegalStateException timedOutJustNow) {
+            callback.accept(false);
+        }
+    }
+
+    private void register(Callbacks callbacks, TransactionSynchronizationRegistry registry)
+            throws RollbackException, SystemException {
+        try {
+            // These run after the interposed ones, so the connection is back in its pool by then.
+            managers.get().getTransaction().registerSynchronization(callbacks);
+        } catch (IllegalStateException alreadyFlushing) {
+            registry.registerInterposedSynchronization(callbacks);
+        }
+    }
+
+    @Override
+    public @Nullable Runnable suspend() {
+        if (BasicAction.Current() == null) {
+            return null;
+        }
+        TransactionManager manager = managers.get();
+        try {
+            Transaction suspended = manager.suspend();
+            return () -> resume(manager, suspended);
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not suspend the caller's transaction", e);
+        }
+    }
+
+    private static void resume(TransactionManager manager, Transaction transaction) {
+        try {
+            manager.resume(transaction);
+        } catch (SystemException | InvalidTransactionException e) {
+            throw new IllegalStateException("Could not resume the caller's transaction", e);
+        }
+    }
+
+    @Override
+    public void discardLeftover() {
+        if (BasicAction.Current() == null) {
+            return;
+        }
+        try {
+            managers.get().rollback();
+        } catch (SystemException | IllegalStateException e) {
+            LOG.error("Could not roll back a transaction that a task left open", e);
+        }
+        throw new IllegalStateException(
+                "The task left a transaction open, which was rolled back. Commit it before returning, or use @Transactional.");
+    }
+
+    /** One for a whole transaction, because Narayana calls separate ones in reverse order. */
+    private static final class Callbacks implements Synchronization {
+
+        private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
+        private final Queue<Consumer<Boolean>> waiting = new ConcurrentLinkedQueue<>();
+
+        void add(Consumer<Boolean> callback) {
+            waiting.add(callback);
+            callIfEnded();
+        }
+
+        @Override
+        public void beforeCompletion() {}
+
+        @Override
+        public void afterCompletion(int status) {
+            committed.complete(status == Status.STATUS_COMMITTED);
+            callIfEnded();
+        }
+
+        private void callIfEnded() {
+            Consumer<Boolean> callback;
+            while (committed.isDone() && (callback = waiting.poll()) != null) {
+                callback.accept(committed.join());
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.pooled.runtime.context;
+
+import java.util.Map;
+import org.jboss.logmanager.MDC;
+
+/** The mapped diagnostic context. */
+final class LogContext {
+
+    private LogContext() {}
+
+    static Map<String, Object> capture() {
+        return MDC.isEmpty() ? Map.of() : MDC.copyObject();
+    }
+
+    static void replaceWith(Map<String, Object> entries) {
+        MDC.clear();
+        entries.forEach(MDC::putObject);
+    }
+}

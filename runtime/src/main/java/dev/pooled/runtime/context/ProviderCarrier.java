@@ -1,0 +1,34 @@
+package dev.pooled.runtime.context;
+
+import io.smallrye.context.SmallRyeContextManager;
+import io.smallrye.context.SmallRyeContextManagerProvider;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.context.ThreadContext;
+import org.eclipse.microprofile.context.spi.ThreadContextProvider;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+
+/** Carries the context of one of the application's, or another library's, MicroProfile providers. */
+record ProviderCarrier(ThreadContextProvider provider) implements Carrier {
+
+    /** Quarkus's providers of these types share or leak the caller's state, so the pool handles them itself. */
+    private static final String[] HANDLED_HERE = {ThreadContext.CDI, ThreadContext.TRANSACTION, "OpenTelemetry"};
+
+    static Stream<Carrier> discover() {
+        return SmallRyeContextManagerProvider.getManager()
+                .getProviderPlan(
+                        SmallRyeContextManager.ALL_REMAINING_ARRAY, HANDLED_HERE, SmallRyeContextManager.NO_STRING)
+                .propagatedProviders
+                .stream()
+                .sorted(Comparator.comparing(ThreadContextProvider::getThreadContextType))
+                .map(ProviderCarrier::new);
+    }
+
+    @Override
+    public ThreadContextSnapshot capture() {
+        ThreadContextSnapshot snapshot = provider.currentContext(Map.of());
+        // SmallRye lets a provider answer null when it has nothing to carry.
+        return snapshot == null ? () -> () -> {} : snapshot;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.pooled.runtime.context;
+
+import dev.pooled.runtime.engine.CallersTransaction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The current thread's transaction. The defaults are those of an application that has no transaction manager. */
+public interface Transactions {
+
+    Transactions ABSENT = new Transactions() {};
+
+    default CallersTransaction current() {
+        return CallersTransaction.NONE;
+    }
+
+    /** Calls back when the current transaction, which must be active, has ended. The argument says if it committed. */
+    default void whenEnded(Consumer<Boolean> callback) {
+        callback.accept(true);
+    }
+
+    /** Takes any transaction off the thread, and returns what puts it back. */
+    default @Nullable Runnable suspend() {
+        return null;
+    }
+
+    /** Rolls back a transaction that a task began and did not end, so that the next task does not join it. */
+    default void discardLeftover() {}
+}

@@ -1,0 +1,14 @@
+package dev.pooled.runtime.engine;
+
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Work that a body left unfinished. The thread is free, but the task is not over until this is. */
+public abstract class Continuation {
+
+    /** Calls back with the value, or with a failure, when the work ends. */
+    protected abstract void whenDone(BiConsumer<@Nullable Object, @Nullable Throwable> callback);
+
+    /** Called exactly once, when the work has ended or has been given up. */
+    protected abstract void close();
+}

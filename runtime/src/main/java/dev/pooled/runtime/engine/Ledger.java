@@ -1,0 +1,66 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.Outcome;
+import java.util.Arrays;
+
+/** The counts of one engine. Guarded by the engine's lock. */
+final class Ledger {
+
+    private final long[] outcomes = new long[Outcome.values().length];
+    private long submitted;
+    private long callerRuns;
+    private long blocked;
+    private long completed;
+    private long waitNanos;
+    private long runNanos;
+
+    /** Tasks that have not been settled, plus bodies that are running on their callers. */
+    private long open;
+
+    void submitted() {
+        submitted++;
+        open++;
+    }
+
+    void callerRunStarted() {
+        callerRuns++;
+        open++;
+    }
+
+    void blocked() {
+        blocked++;
+    }
+
+    void ran(long waited, long ran) {
+        completed++;
+        waitNanos += waited;
+        runNanos += ran;
+    }
+
+    void ended(Outcome outcome) {
+        outcomes[outcome.ordinal()]++;
+    }
+
+    void closeOne() {
+        open--;
+    }
+
+    boolean isClosed() {
+        return open == 0;
+    }
+
+    Snapshot snapshot(Slots slots, int threads) {
+        return new Snapshot(
+                slots.limits(),
+                threads,
+                slots.taken(),
+                slots.queue.size(),
+                submitted,
+                callerRuns,
+                blocked,
+                completed,
+                waitNanos,
+                runNanos,
+                Arrays.stream(outcomes).boxed().toList());
+    }
+}

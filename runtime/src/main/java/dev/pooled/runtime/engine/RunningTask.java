@@ -1,0 +1,31 @@
+package dev.pooled.runtime.engine;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A task whose body is running, and for how long it has been. */
+public record RunningTask(String name, Thread thread, long ageNanos) {
+
+    static List<RunningTask> oldestOf(List<Task> tasks, int limit, long now) {
+        List<RunningTask> running = new ArrayList<>();
+        for (Task task : tasks) {
+            Thread thread = task.thread;
+            long startedAt = task.startedAt;
+            if (thread != null && startedAt != Task.NOT_STARTED) {
+                running.add(new RunningTask(task.describe(true).name(), thread, now - startedAt));
+            }
+        }
+        running.sort(Comparator.comparingLong(RunningTask::ageNanos).reversed());
+        return List.copyOf(running.subList(0, Math.min(limit, running.size())));
+    }
+
+    /** The thread's stack at this moment, one frame a line. */
+    public String stack() {
+        return Arrays.stream(thread.getStackTrace())
+                .map(frame -> "\tat " + frame)
+                .collect(Collectors.joining("\n"));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.Outcome;
+import dev.pooled.PoolLimits;
+import dev.pooled.PoolStats;
+import java.util.List;
+
+/**
+ * An engine's figures at one moment.
+ *
+ * @param blocked the submitters that have had to wait for room
+ * @param completed the bodies that have returned or thrown
+ * @param waitNanos how long those waited to start, in all
+ * @param runNanos how long those ran, in all
+ * @param outcomes the count of each outcome, by ordinal
+ */
+public record Snapshot(
+        PoolLimits limits,
+        int threads,
+        int active,
+        int queued,
+        long submitted,
+        long callerRuns,
+        long blocked,
+        long completed,
+        long waitNanos,
+        long runNanos,
+        List<Long> outcomes)
+        implements PoolStats {
+
+    @Override
+    public long count(Outcome outcome) {
+        return outcomes.get(outcome.ordinal());
+    }
+
+    long accepted() {
+        return submitted - refused();
+    }
+
+    /** The tasks that were turned away. */
+    public long refused() {
+        return count(Outcome.REJECTED) + count(Outcome.DISCARDED);
+    }
+
+    @Override
+    public String toString() {
+        return "active=" + active + ", threads=" + threads + ", core=" + limits.coreSize() + ", max="
+                + limits.maxSize() + ", queued=" + queued + "/" + limits.queueCapacity() + ", completed=" + completed
+                + ", rejected=" + refused();
+    }
+}

@@ -1,0 +1,108 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.Outcome;
+import dev.pooled.TaskInfo;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One submission: the entry in an engine's lists, and the hooks through which the engine reaches its owner. */
+public abstract class Task {
+
+    /** What the submitter expects back, which decides what the pool may do with the task. */
+    public enum Kind {
+        /** The submitter has a future, and may wait for it. */
+        RESULT,
+        /** A dependent stage: it has a future, but the thread that submits it does not wait. */
+        STAGE,
+        /** A {@code void} method. */
+        VOID,
+        /** A bare runnable. It may hide someone else's future, so it is never dropped. */
+        BARE
+    }
+
+    static final long NOT_STARTED = Long.MIN_VALUE;
+
+    // Guarded by the engine's lock.
+    @Nullable
+    TaskList list;
+
+    @Nullable
+    Task previous;
+
+    @Nullable
+    Task next;
+
+    int ticket;
+    boolean counted;
+    boolean started;
+    boolean onWorker;
+    /** Whether it may still be admitted during a drain. */
+    boolean owed;
+
+    @Nullable
+    Continuation continuation;
+
+    /** The value or failure. Published by {@link #outcome}. */
+    @Nullable
+    Object result;
+
+    volatile @Nullable Outcome outcome;
+    volatile @Nullable Future<?> runDeadline;
+    long submittedAt;
+    long startedAt = NOT_STARTED;
+
+    /** The thread that runs the body, or that is blocked while submitting it. */
+    @Nullable
+    Thread thread;
+
+    public abstract Kind kind();
+
+    /** Describes this task to the application. */
+    protected abstract TaskInfo describe(boolean started);
+
+    /**
+     * Runs the body.
+     *
+     * @param borrowedThread whether the thread has context of its own, to be put back afterwards
+     * @return the value, or a {@link Continuation} if the work goes on without the thread
+     */
+    protected abstract @Nullable Object run(boolean borrowedThread) throws Exception;
+
+    /** Called when the body has returned, before anyone can see the outcome. */
+    protected abstract void ran(long waitNanos, long runNanos);
+
+    /** Called exactly once, with no lock held, to deliver the value or the failure. */
+    protected abstract void settle(Outcome outcome, @Nullable Object result);
+
+    /** The transaction that this task must wait out before its submitter may run it or block on it. */
+    protected CallersTransaction callersTransaction() {
+        return CallersTransaction.NONE;
+    }
+
+    /** Runs {@code resubmit} once that transaction has ended, either way. */
+    protected void afterCallersTransaction(Runnable resubmit) {
+        resubmit.run();
+    }
+
+    /** How this task ended, or null if it has not. */
+    public final @Nullable Outcome outcome() {
+        return outcome;
+    }
+
+    /** The value or failure, once there is an {@link #outcome}. */
+    public final @Nullable Object result() {
+        return result;
+    }
+
+    /** Interrupts the body if one of the pool's own threads is still inside it. */
+    final synchronized void interrupt() {
+        if (onWorker && thread != null) {
+            thread.interrupt();
+        }
+    }
+
+    /** Once this returns, no interrupt that was meant for this task can arrive. */
+    final synchronized void leaveThread() {
+        thread = null;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.pooled.runtime.invoke;
+
+import dev.pooled.runtime.task.PoolFuture;
+import dev.pooled.runtime.task.PoolTask;
+import dev.pooled.runtime.task.TaskSite;
+import jakarta.interceptor.InvocationContext;
+import org.jspecify.annotations.Nullable;
+
+/** Dispatches the calls of one method, and returns what its caller gets. */
+@FunctionalInterface
+interface PooledMethod {
+
+    @Nullable
+    Object call(InvocationContext invocation) throws Exception;
+
+    static PooledMethod returningVoid(TaskSite site, boolean afterCommit) {
+        return invocation -> {
+            PoolTask task = site.dispatcher().newTask(site, new Invocation(invocation), null);
+            if (afterCommit) {
+                task.submitAfterCommit();
+            } else {
+                task.submitOrThrow();
+            }
+            return null;
+        };
+    }
+
+    static PooledMethod returningFuture(TaskSite site) {
+        return invocation -> {
+            PoolFuture<Object> future = site.dispatcher().newFuture();
+            site.dispatcher().newTask(site, new Invocation(invocation), future).submit();
+            return future;
+        };
+    }
+}

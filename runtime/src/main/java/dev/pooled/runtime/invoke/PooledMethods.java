@@ -1,0 +1,51 @@
+package dev.pooled.runtime.invoke;
+
+import dev.pooled.Pooled;
+import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.task.Dispatcher;
+import dev.pooled.runtime.task.TaskSite;
+import io.smallrye.mutiny.Uni;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import jakarta.interceptor.InvocationContext;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Works out once for each method how its calls are dispatched. */
+@Singleton
+public class PooledMethods {
+
+    // Looked up at the first call, because interceptors can be created while a native image is built.
+    private final Instance<Dispatchers> dispatchers;
+    private final Map<Method, PooledMethod> methods = new ConcurrentHashMap<>();
+
+    PooledMethods(Instance<Dispatchers> dispatchers) {
+        this.dispatchers = dispatchers;
+    }
+
+    PooledMethod of(InvocationContext invocation) {
+        PooledMethod known = methods.get(invocation.getMethod());
+        if (known != null) {
+            return known;
+        }
+        Dispatchers pools = dispatchers.get();
+        Pooled pooled = invocation.getInterceptorBinding(Pooled.class);
+        return methods.computeIfAbsent(invocation.getMethod(), method -> prepare(method, pooled, pools));
+    }
+
+    private static PooledMethod prepare(Method method, Pooled pooled, Dispatchers pools) {
+        Dispatcher dispatcher = pools.dispatcherOf(pooled.value());
+        boolean isVoid = method.getReturnType() == void.class;
+        TaskSite site = dispatcher.methodSite(
+                isVoid ? Task.Kind.VOID : Task.Kind.RESULT,
+                TaskSite.nameOf(method),
+                pools.timerFor(dispatcher.engine().pool(), method));
+        if (isVoid) {
+            return PooledMethod.returningVoid(site, pooled.afterCommit());
+        }
+        return method.getReturnType() == Uni.class
+                ? invocation -> PooledUni.of(site, invocation)
+                : PooledMethod.returningFuture(site);
+    }
+}

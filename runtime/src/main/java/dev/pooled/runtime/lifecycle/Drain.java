@@ -1,0 +1,82 @@
+package dev.pooled.runtime.lifecycle;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.pooled.PoolDraining;
+import dev.pooled.PoolStopped;
+import dev.pooled.TaskInfo;
+import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Engines;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+
+/** Lets all pools finish their work side by side, each until its own timeout. */
+public final class Drain {
+
+    /** With the grace below, this keeps a live reload under two seconds. */
+    public static final Duration DEV_MODE_TIMEOUT = Duration.ofSeconds(1);
+
+    private static final Logger LOG = Logger.getLogger(Drain.class);
+
+    /** For interrupted tasks to roll back and for futures to fail, before the application hears what was abandoned. */
+    private static final long GRACE_NANOS = MILLISECONDS.toNanos(500);
+
+    private final Map<Engine, Duration> timeouts;
+    private final Consumer<Object> events;
+
+    public Drain(Map<Engine, Duration> timeouts, Consumer<Object> events) {
+        this.timeouts = timeouts;
+        this.events = events;
+    }
+
+    public void run() {
+        // A leftover interrupt would cut every wait short, and abandon tasks that could have finished.
+        boolean interrupted = Thread.interrupted();
+        long start = System.nanoTime();
+        List<Engine> running = new ArrayList<>(timeouts.keySet());
+        running.forEach(engine -> events.accept(new PoolDraining(engine.pool())));
+        running.forEach(Engine::drain);
+        for (Duration timeout : new TreeSet<>(timeouts.values())) {
+            // An idle pool stays open while others work, because their tasks may yet submit to it.
+            Engines.awaitIdle(running, NANOSECONDS.convert(timeout) - (System.nanoTime() - start));
+            List<Engine> due = running.stream()
+                    .filter(engine -> timeout.equals(timeouts.get(engine)))
+                    .toList();
+            running.removeAll(due);
+            stop(due);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void stop(List<Engine> engines) {
+        List<PoolStopped> stopped = engines.stream()
+                .map(engine -> new PoolStopped(engine.pool(), engine.stop()))
+                .toList();
+        Engines.awaitIdle(engines, GRACE_NANOS);
+        stopped.stream().filter(pool -> !pool.abandoned().isEmpty()).forEach(Drain::warn);
+        stopped.forEach(events);
+    }
+
+    private static void warn(PoolStopped pool) {
+        String byMethod = pool.abandoned().stream()
+                .collect(Collectors.groupingBy(TaskInfo::name, TreeMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .map(method -> method.getValue() + " of " + method.getKey())
+                .collect(Collectors.joining(", "));
+        LOG.warnf(
+                "Pool %s abandoned %d unfinished tasks at shutdown: %s. Raise %s, or save them on PoolStopped.",
+                pool.pool(), pool.abandoned().size(), byMethod, PoolKey.SHUTDOWN_TIMEOUT.of(pool.pool()));
+    }
+}

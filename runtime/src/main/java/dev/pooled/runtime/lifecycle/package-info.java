@@ -1,0 +1,5 @@
+/** Stopping the pools. */
+@NullMarked
+package dev.pooled.runtime.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,39 @@
+package dev.pooled.runtime.monitor;
+
+import dev.pooled.PoolAlert;
+import dev.pooled.runtime.config.PoolKey;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+
+/** The periodic work of the monitor thread. */
+public final class Monitor {
+
+    private static final Logger LOG = Logger.getLogger(Monitor.class);
+
+    private final List<WatchedPool> pools;
+    private final List<Alerts> alerts;
+
+    public Monitor(List<WatchedPool> pools, Consumer<PoolAlert> listener) {
+        this.pools = pools;
+        this.alerts = pools.stream()
+                .map(pool -> new Alerts(pool.engine(), pool.settings().alerts(), listener))
+                .toList();
+    }
+
+    public void check() {
+        alerts.forEach(Alerts::check);
+        pools.forEach(WatchedPool::sampleLoad);
+    }
+
+    public void logStatus() {
+        for (WatchedPool pool : pools) {
+            String advice = pool.advice()
+                    .limits()
+                    .map(advised -> "; advised " + PoolKey.CORE_SIZE.of(pool.name()) + "=" + advised.coreSize() + " "
+                            + PoolKey.MAX_SIZE.of(pool.name()) + "=" + advised.maxSize())
+                    .orElse("");
+            LOG.infof("Pool %s: %s%s", pool.name(), pool.engine().snapshot(), advice);
+        }
+    }
+}

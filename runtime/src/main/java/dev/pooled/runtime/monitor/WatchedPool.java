@@ -1,0 +1,66 @@
+package dev.pooled.runtime.monitor;
+
+import dev.pooled.PoolLimits;
+import dev.pooled.SizingAdvice;
+import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.PoolSettings;
+import dev.pooled.runtime.engine.Engine;
+import java.util.function.LongSupplier;
+import org.jboss.logging.Logger;
+
+/** A pool as its operator sees it. */
+public final class WatchedPool {
+
+    private static final Logger LOG = Logger.getLogger(WatchedPool.class);
+
+    private final Engine engine;
+    private final PoolSettings settings;
+    private final int processors;
+    private final LoadHistory history;
+
+    public WatchedPool(Engine engine, PoolSettings settings, int processors, LongSupplier clock) {
+        this.engine = engine;
+        this.settings = settings;
+        this.processors = processors;
+        this.history = new LoadHistory(engine, !settings.engine().threadPerTask(), clock);
+    }
+
+    public String name() {
+        return settings.name();
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    public void resize(PoolLimits limits) {
+        if (limits.maxSize() > threadCeiling()) {
+            throw new IllegalArgumentException("maxSize is " + limits.maxSize() + " but must be at most "
+                    + threadCeiling() + ". For more, set " + PoolKey.THREADS.of(name()) + "=virtual.");
+        }
+        PoolLimits old = engine.resize(limits);
+        if (!old.equals(limits)) {
+            LOG.infof("Pool %s was resized from %s to %s", name(), describe(old), describe(limits));
+        }
+    }
+
+    public SizingAdvice advice() {
+        return new Advisor(name(), history.recentLoad(), processors, threadCeiling()).advise();
+    }
+
+    void sampleLoad() {
+        history.sample();
+    }
+
+    private int threadCeiling() {
+        return settings.engine().threadPerTask() ? PoolLimits.MAX_VIRTUAL_THREADS : PoolLimits.MAX_PLATFORM_THREADS;
+    }
+
+    private static String describe(PoolLimits limits) {
+        return "core=" + limits.coreSize() + ", max=" + limits.maxSize() + ", queue=" + limits.queueCapacity();
+    }
+}

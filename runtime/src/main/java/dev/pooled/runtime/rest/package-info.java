@@ -1,0 +1,5 @@
+/** Answers to overload, when the application has Quarkus REST. */
+@NullMarked
+package dev.pooled.runtime.rest;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,101 @@
+package dev.pooled.runtime.task;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One call of {@code invokeAll} or {@code invokeAny}. Whatever is unfinished when the call ends is cancelled. */
+final class Batch<T> {
+
+    private final Dispatcher dispatcher;
+    private final List<Body> bodies;
+    private final List<Future<T>> futures = new ArrayList<>();
+    private final long start = System.nanoTime();
+    private final long timeoutNanos;
+
+    /** A timeout of {@link Long#MAX_VALUE} is none. */
+    Batch(Dispatcher dispatcher, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+        this.dispatcher = dispatcher;
+        this.bodies = tasks.stream().map(Bodies::of).toList();
+        this.timeoutNanos = Math.max(timeoutNanos, 0);
+    }
+
+    List<Future<T>> all() throws InterruptedException {
+        try {
+            for (Body body : bodies) {
+                // Submitting can take time, when the caller runs the task or waits for room.
+                futures.add(isOverdue() ? dispatcher.newFuture() : dispatcher.submit(body));
+            }
+            for (Future<T> future : futures) {
+                awaitQuietly(future);
+            }
+            return futures;
+        } finally {
+            cancelAll();
+        }
+    }
+
+    T any() throws InterruptedException, ExecutionException, TimeoutException {
+        if (bodies.isEmpty()) {
+            throw new IllegalArgumentException("invokeAny needs at least one task");
+        }
+        CompletableFuture<T> first = new CompletableFuture<>();
+        AtomicInteger hopes = new AtomicInteger(bodies.size());
+        try {
+            for (int i = 0; i < bodies.size() && !first.isDone() && !isOverdue(); i++) {
+                PoolFuture<T> future = dispatcher.submit(bodies.get(i));
+                futures.add(future);
+                future.whenSettled((value, failure) -> {
+                    if (failure == null) {
+                        first.complete(value);
+                    } else if (hopes.decrementAndGet() == 0) {
+                        first.completeExceptionally(new CompletionException(failure));
+                    }
+                });
+            }
+            return await(first);
+        } finally {
+            cancelAll();
+        }
+    }
+
+    @SuppressWarnings("EmptyCatch")
+    private void awaitQuietly(Future<T> future) throws InterruptedException {
+        try {
+            await(future);
+        } catch (ExecutionException | CancellationException | TimeoutException ignored) {
+            // The caller finds it in the future.
+        }
+    }
+
+    private T await(Future<T> future) throws InterruptedException, ExecutionException, TimeoutException {
+        return timeoutNanos == Long.MAX_VALUE ? future.get() : future.get(nanosLeft(), NANOSECONDS);
+    }
+
+    private boolean isOverdue() {
+        return timeoutNanos != Long.MAX_VALUE && nanosLeft() <= 0;
+    }
+
+    private long nanosLeft() {
+        return timeoutNanos - (System.nanoTime() - start);
+    }
+
+    /** Last first, so that no queued task starts in the slot of one that was just interrupted. */
+    private void cancelAll() {
+        for (int i = futures.size() - 1; i >= 0; i--) {
+            if (!futures.get(i).isDone()) {
+                futures.get(i).cancel(true);
+            }
+        }
+    }
+}

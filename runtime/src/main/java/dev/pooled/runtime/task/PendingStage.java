@@ -1,0 +1,66 @@
+package dev.pooled.runtime.task;
+
+import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.engine.Continuation;
+import io.quarkus.arc.InjectableContext.ContextState;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A stage that a body returned unfinished. It keeps the task's request scope alive until it ends or is given up. */
+final class PendingStage extends Continuation {
+
+    private final CompletionStage<?> stage;
+    private final TaskContext context;
+    private final ContextState scope;
+
+    private PendingStage(CompletionStage<?> stage, TaskContext context, ContextState scope) {
+        this.stage = stage;
+        this.context = context;
+        this.scope = scope;
+    }
+
+    /** The result of the future that a body returned, or a continuation if there is none yet. */
+    static @Nullable Object resultOf(@Nullable Object returned, TaskContext context, ContextState scope)
+            throws InterruptedException {
+        if (returned instanceof CompletionStage<?> stage && !isKnownToBeDone(stage)) {
+            return new PendingStage(stage, context, scope);
+        }
+        try {
+            return returned == null ? null : ((Future<?>) returned).get();
+        } catch (ExecutionException e) {
+            throw Failures.<RuntimeException>rethrow(Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    private static boolean isKnownToBeDone(CompletionStage<?> stage) {
+        // Other subclasses, such as the JDK's minimal stage, may refuse to be asked.
+        boolean mayAsk = stage.getClass() == CompletableFuture.class
+                || stage instanceof PoolFuture
+                || stage instanceof Subscription;
+        return mayAsk && ((Future<?>) stage).isDone();
+    }
+
+    @Override
+    protected void whenDone(BiConsumer<@Nullable Object, @Nullable Throwable> callback) {
+        TaskFuture.whenSettled(
+                stage, (value, failure) -> callback.accept(value, failure == null ? null : Failures.unwrap(failure)));
+    }
+
+    @Override
+    protected void close() {
+        try {
+            // A subscription is this task's alone. Any other stage may be shared, so it is left to run.
+            if (stage instanceof Subscription subscription) {
+                subscription.unsubscribe();
+            }
+        } finally {
+            context.destroy(scope);
+        }
+    }
+}

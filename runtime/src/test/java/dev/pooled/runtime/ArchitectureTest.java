@@ -1,0 +1,82 @@
+package dev.pooled.runtime;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.pooled");
+
+    @Test
+    void theApiKnowsNothingOfTheRuntime() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.pooled")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.pooled.runtime..")
+                .check(CODE);
+    }
+
+    @Test
+    void theEngineNeedsOnlyTheJdkAndTheApi() {
+        classes()
+                .that()
+                .resideInAPackage("..engine")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("java..", "dev.pooled", "..engine", "org.jspecify..", "")
+                .check(CODE);
+    }
+
+    @Test
+    void importsGoOneWay() {
+        slices().matching("dev.pooled.(**)").should().beFreeOfCycles().check(CODE);
+    }
+
+    @Test
+    void nothingImportsTheRecorder() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.PooledRecorder.*")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(PooledRecorder.class)
+                .check(CODE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "io.micrometer.., PoolMeters",
+        "jakarta.transaction.., JtaTransactions",
+        "com.arjuna.., JtaTransactions",
+        "io.quarkus.security.., IdentityCarrier",
+        "io.opentelemetry.., TraceCarrier",
+        "io.vertx.., VertxEventLoops",
+        "jakarta.ws.rs.., TaskRejectedMapper",
+        "org.eclipse.microprofile.health.., PoolsHealthCheck"
+    })
+    void anOptionalDependencyHasOneClassThatNothingImports(String library, String integration) {
+        String itself = ".*\\." + integration + "(\\$.*)?";
+        noClasses()
+                .that()
+                .haveNameNotMatching(itself)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(itself)
+                .check(CODE);
+    }
+}

@@ -1,0 +1,208 @@
+package dev.pooled.runtime.config;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.pooled.PoolLimits;
+import dev.pooled.RejectionPolicy;
+import dev.pooled.runtime.config.PoolSettings.Thresholds;
+import dev.pooled.runtime.engine.EngineSettings;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.eclipse.microprofile.config.Config;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsReaderTest {
+
+    private static final int PROCESSORS = 3;
+    private static final PoolCatalog CATALOG = new PoolCatalog(
+            Map.of(
+                    "common",
+                    PoolProfile.COMMON,
+                    "expensive",
+                    PoolProfile.EXPENSIVE,
+                    "io",
+                    PoolProfile.IO,
+                    "cpu",
+                    PoolProfile.CPU,
+                    "bulk-mail",
+                    PoolProfile.COMMON),
+            "common",
+            Set.of());
+
+    private final Map<String, String> properties = new HashMap<>();
+    private final Map<String, String> environment = new HashMap<>();
+
+    @ParameterizedTest
+    @CsvSource({"common, 30, 100, 60", "expensive, 20, 100, 0", "io, 12, 24, 200", "cpu, 4, 4, 50"})
+    void profiles(String name, int core, int max, int queue) {
+        EngineSettings engine = new EngineSettings(
+                name,
+                new PoolLimits(core, max, queue),
+                RejectionPolicy.CALLER_RUNS,
+                false,
+                false,
+                SECONDS.toNanos(60),
+                false,
+                0,
+                0);
+
+        assertThat(pool(name))
+                .isEqualTo(new PoolSettings(
+                        engine,
+                        false,
+                        name + "-task-worker-",
+                        Duration.ofSeconds(25),
+                        new Thresholds(0.8, 0.5, Duration.ofMinutes(5))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"max-size, 10, 10, 10", "core-size, 200, 200, 200", "core-size, 4C, 12, 100", "max-size, '0.5 c ', 2, 2"
+    })
+    void aSizeThatIsSetBeatsAnInheritedOne(String key, String value, int core, int max) {
+        set("common." + key, value);
+        assertThat(pool("common").engine().limits()).isEqualTo(new PoolLimits(core, max, 60));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "discard-oldest",
+                "DISCARD_OLDEST",
+                "DiscardOldestPolicy",
+                "Discard-Oldest \t",
+                "discard-oldest\r"
+            })
+    void policiesAreReadAsPeopleTypeThem(String value) {
+        set("common.rejection-policy", value);
+        assertThat(pool("common").engine().policy()).isEqualTo(RejectionPolicy.DISCARD_OLDEST);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"120", "120s", "PT2M", "2m ", "120000ms"})
+    void durationsFollowQuarkus(String value) {
+        set("common.shutdown.timeout", value);
+        assertThat(pool("common").drainTimeout()).isEqualTo(Duration.ofMinutes(2));
+    }
+
+    @Test
+    void anEnvironmentVariableReachesAPoolWithADash() {
+        environment.put("QUARKUS_POOLED_BULK_MAIL_MAX_SIZE", "7");
+
+        assertThat(pool("bulk-mail").engine().limits().maxSize()).isEqualTo(7);
+        assertThat(warnings()).isEmpty();
+    }
+
+    @Test
+    void allBadValuesAreListedAtOnce() {
+        set("common.core-size", "20");
+        set("common.max-size", "10");
+        set("io.max-size", "32768");
+        set("io.queue-capacity", "99999999999999999999");
+        set("io.prestart", "ture");
+        set("cpu.keep-alive", "soon");
+        set("cpu.run-timeout", "0");
+        set("cpu.rejection-policy", "retry");
+        set("cpu.alert.utilization", "80");
+        set("expensive.rejection-policy", "custom");
+        set("monitor-interval", "-1s");
+
+        assertThatThrownBy(this::read)
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll(
+                        "quarkus.pooled.common.core-size=20 is above quarkus.pooled.common.max-size=10",
+                        "io.max-size=32768 is not valid. Allowed: a whole number from 1 to 32767",
+                        "io.queue-capacity=99999999999999999999 is not valid",
+                        "io.prestart=ture is not valid. Allowed: true, false",
+                        "cpu.keep-alive=soon is not valid",
+                        "cpu.run-timeout=0 is not valid. Allowed: none",
+                        "cpu.rejection-policy=retry is not valid. Allowed: caller-runs, abort, discard, discard-oldest, block, custom",
+                        "cpu.alert.utilization=80 is not valid",
+                        "expensive.rejection-policy=custom needs a RejectionHandler",
+                        "monitor-interval=-1s is not valid");
+    }
+
+    @Test
+    @EnabledForJreRange(maxVersion = 20)
+    void virtualThreadsNeedANewerJava() {
+        set("io.threads", "virtual");
+        assertThatThrownBy(this::read).hasMessageContainingAll("quarkus.pooled.io.threads=virtual", "Java 21");
+    }
+
+    @Test
+    void springKeysSetTheDefaultPoolKeyByKey() {
+        properties.put("spring.task.execution.pool.coreSize", "2");
+        properties.put("spring.task.execution.pool.max-size", "4");
+        properties.put("spring.task.execution.pool.keep-alive", "1500");
+        environment.put("SPRING_TASK_EXECUTION_THREAD_NAME_PREFIX", "task-");
+        set("common.max-size", "6");
+
+        assertThat(pool("common").engine().limits()).isEqualTo(new PoolLimits(2, 6, 60));
+        assertThat(pool("common").engine().keepAlive()).isEqualTo(MILLISECONDS.toNanos(1500));
+        assertThat(pool("common").threadNamePrefix()).isEqualTo("task-");
+        assertThat(pool("bulk-mail").engine().limits().coreSize()).isEqualTo(30);
+    }
+
+    @Test
+    void springsUnboundedQueueIsRefused() {
+        properties.put("spring.task.execution.pool.queue-capacity", "2147483647");
+        assertThatThrownBy(this::read)
+                .hasMessageContainingAll("spring.task.execution.pool.queue-capacity=2147483647", "10000000");
+    }
+
+    @Test
+    void warningsNameTheFix() {
+        set("expensve.max-size", "5");
+        set("io.queue-capacity", "1001");
+        environment.put("QUARKUS_POOLED_BULK_MALE_CORE_SIZE", "1");
+        environment.put("QUARKUS_POOLED_JMS_MAX_CONNECTIONS", "8");
+
+        assertThat(warnings())
+                .satisfiesExactly(
+                        warning -> assertThat(warning)
+                                .contains("quarkus.pooled.expensve.max-size", "Did you mean \"expensive\"?"),
+                        warning -> assertThat(warning)
+                                .contains("QUARKUS_POOLED_BULK_MALE_CORE_SIZE", "Did you mean \"bulk-mail\"?"),
+                        warning -> assertThat(warning).contains("quarkus.pooled.io.growth=threads-first"));
+    }
+
+    private void set(String key, String value) {
+        properties.put("quarkus.pooled." + key, value);
+    }
+
+    private Config config() {
+        return new SmallRyeConfigBuilder()
+                .withSources(
+                        new PropertiesConfigSource(properties, "properties", 250),
+                        new EnvConfigSource(environment, 300))
+                .build();
+    }
+
+    private Settings read() {
+        return SettingsReader.read(config(), CATALOG, PROCESSORS, pool -> false);
+    }
+
+    private List<String> warnings() {
+        return SettingsReader.warnings(config(), CATALOG, read());
+    }
+
+    private PoolSettings pool(String name) {
+        return read().pools().stream()
+                .filter(pool -> pool.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.pooled.runtime.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pooled.Outcome;
+import dev.pooled.RejectionPolicy;
+import dev.pooled.TaskRejectedException.Reason;
+import java.util.List;
+import java.util.concurrent.CyclicBarrier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AdmissionTest {
+
+    @AutoClose
+    final Rig rig = new Rig();
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void usesCoreThenQueueThenMaxThenRejects(boolean threadPerTask) {
+        rig.threadPerTask = threadPerTask;
+        rig.start(5, 20, 100);
+
+        List<TestTask> tasks = rig.block(121);
+
+        tasks.subList(0, 5).forEach(TestTask::awaitStart);
+        tasks.subList(105, 120).forEach(TestTask::awaitStart);
+        assertThat(tasks.subList(5, 105)).noneMatch(task -> task.began.isDone() || task.settled.isDone());
+        assertThat(tasks.get(120).rejection().reason()).isEqualTo(Reason.SATURATED);
+        assertThat(tasks.get(120).rejection())
+                .hasMessageContainingAll("active=20", "queued=100/100", "quarkus.pooled.test.max-size");
+    }
+
+    @Test
+    void threadsFirstGrowsBeforeItQueues() {
+        rig.threadsFirst = true;
+        rig.start(1, 4, 10);
+
+        rig.block(5).subList(0, 4).forEach(TestTask::awaitStart);
+
+        assertThat(rig.engine.snapshot().queued()).isEqualTo(1);
+    }
+
+    @Test
+    void aPoolWithNoCoreStillRunsItsQueue() {
+        rig.start(0, 2, 10);
+        assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+    }
+
+    @Test
+    void callWaitCallNeverOverflowsAPoolOfOne() {
+        rig.start(1, 1, 0);
+        for (int i = 0; i < 20_000; i++) {
+            assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        }
+        assertThat(rig.threads).hasSize(1);
+    }
+
+    @Test
+    void tasksThatWaitForEachOtherAllGetThreadsAfterBriefOnes() {
+        rig.start(50, 50, 0);
+        for (int round = 0; round < 20; round++) {
+            rig.run(() -> 1).awaitOutcome();
+            CyclicBarrier together = new CyclicBarrier(50);
+            List<TestTask> tasks =
+                    Stream.generate(() -> rig.run(together::await)).limit(50).toList();
+            assertThat(tasks).allMatch(task -> task.awaitOutcome() == Outcome.SUCCEEDED);
+        }
+    }
+
+    @Test
+    void callerRunsOnTheSubmittingThread() {
+        rig.policy = RejectionPolicy.CALLER_RUNS;
+        rig.start(1, 1, 0);
+        rig.block();
+
+        assertThat(rig.run(() -> 1).began).isCompletedWithValue(Thread.currentThread());
+        assertThat(rig.engine.snapshot().callerRuns()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CALLER_RUNS", "BLOCK"})
+    void anEventLoopNeitherRunsNorWaits(RejectionPolicy policy) {
+        rig.policy = policy;
+        rig.start(1, 1, 0);
+        rig.block();
+        rig.host.onEventLoop = true;
+
+        assertThat(rig.block().rejection().reason()).isEqualTo(Reason.EVENT_LOOP);
+    }
+
+    @Test
+    void discardOldestPassesOverBareRunnables() {
+        rig.policy = RejectionPolicy.DISCARD_OLDEST;
+        rig.start(1, 1, 2);
+        rig.block();
+        TestTask bare = rig.submit(rig.blocker(Task.Kind.BARE));
+        TestTask victim = rig.block();
+
+        TestTask secondBare = rig.submit(rig.blocker(Task.Kind.BARE));
+
+        assertThat(victim.rejection().reason()).isEqualTo(Reason.DISCARDED);
+        assertThat(rig.block().outcome()).isEqualTo(Outcome.DISCARDED);
+        assertThat(rig.submit(rig.blocker(Task.Kind.BARE)).outcome()).isEqualTo(Outcome.REJECTED);
+        assertThat(List.of(bare, secondBare)).allMatch(task -> task.outcome() == null);
+    }
+
+    @Test
+    void aBlockedSubmitterThatIsInterruptedIsRefusedAndStaysInterrupted() {
+        rig.policy = RejectionPolicy.BLOCK;
+        rig.start(1, 1, 0);
+        rig.block();
+
+        Thread.currentThread().interrupt();
+        TestTask task = rig.block();
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(task.rejection()).hasMessageContaining("interrupted");
+    }
+
+    @Test
+    void aWorkerRunsWhatItWouldOtherwiseBlockOn() {
+        rig.policy = RejectionPolicy.BLOCK;
+        rig.start(1, 1, 0);
+        TestTask inner = new TestTask(Task.Kind.VOID, () -> 1);
+
+        TestTask outer = rig.run(() -> rig.submit(inner));
+
+        assertThat(inner.awaitStart()).isSameAs(outer.awaitStart());
+    }
+
+    @Test
+    void aNestedCallTakesANewThreadAheadOfTheQueue() {
+        rig.start(1, 2, 10);
+        TestTask outer = rig.run(() -> rig.run(() -> 1).awaitStart());
+
+        assertThat(outer.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(outer.result()).isNotSameAs(outer.awaitStart());
+    }
+
+    @Test
+    void nestedCallsRunOnTheCallerSixteenDeepAndThenQueue() {
+        rig.start(1, 1, 0);
+
+        nest(17);
+        rig.awaitIdle();
+
+        assertThat(rig.engine.snapshot().callerRuns()).isEqualTo(16);
+        assertThat(rig.engine.snapshot().count(Outcome.SUCCEEDED)).isEqualTo(18);
+    }
+
+    private TestTask nest(int depth) {
+        return rig.run(() -> depth == 0 ? null : nest(depth - 1));
+    }
+}

@@ -1,0 +1,161 @@
+package dev.pooled.runtime.engine;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pooled.Outcome;
+import dev.pooled.PoolLimits;
+import dev.pooled.RejectionPolicy;
+import dev.pooled.TaskInfo;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class FaultsTest {
+
+    @AutoClose
+    final Rig rig = new Rig();
+
+    private volatile boolean outOfThreads;
+
+    @BeforeEach
+    void failOnDemand() {
+        rig.factory = work -> new Thread(work) {
+            @Override
+            public void start() {
+                if (outOfThreads) {
+                    throw new OutOfMemoryError("unable to create native thread");
+                }
+                super.start();
+            }
+        };
+    }
+
+    @Test
+    void anErrorFailsItsTaskAlone() {
+        rig.start(2, 2, 0);
+        Error error = new StackOverflowError();
+
+        TestTask task = rig.run(() -> {
+            throw error;
+        });
+
+        assertThat(task.awaitOutcome()).isEqualTo(Outcome.FAILED);
+        assertThat(task.result()).isSameAs(error);
+        assertFullCapacity(2);
+    }
+
+    @Test
+    void aThreadThatCannotStartGivesItsSlotBack() {
+        rig.start(2, 2, 0);
+        outOfThreads = true;
+
+        assertThat(rig.block().rejection()).hasMessageContaining("could not start a thread");
+
+        outOfThreads = false;
+        assertFullCapacity(2);
+    }
+
+    @Test
+    void anAcceptedTaskWaitsUntilAThreadCanStart() {
+        rig.start(1, 1, 1);
+        rig.block().awaitStart();
+        TestTask accepted = rig.block();
+        outOfThreads = true;
+
+        rig.engine.resize(new PoolLimits(2, 2, 1));
+        rig.host.advance(SECONDS.toNanos(1));
+        assertThat(accepted.began).isNotDone();
+
+        outOfThreads = false;
+        rig.host.advance(SECONDS.toNanos(1));
+        assertThat(accepted.awaitStart()).isNotNull();
+    }
+
+    @Test
+    void aHandlerThatThrowsRejectsTheTask() {
+        rig.policy = RejectionPolicy.CUSTOM;
+        rig.handler = (task, stats) -> {
+            throw new AssertionError("broken handler");
+        };
+        rig.start(1, 1, 0);
+        rig.block();
+
+        assertThat(rig.block().outcome()).isEqualTo(Outcome.REJECTED);
+        assertThat(rig.host.reported).singleElement().hasToString("java.lang.AssertionError: broken handler");
+    }
+
+    @Test
+    void aHandlerThatBlocksHoldsUpItsOwnSubmitterOnly() throws InterruptedException {
+        CompletableFuture<Void> asked = new CompletableFuture<>();
+        CompletableFuture<RejectionPolicy> answer = new CompletableFuture<>();
+        rig.policy = RejectionPolicy.CUSTOM;
+        rig.handler = (task, stats) -> {
+            asked.complete(null);
+            return answer.join();
+        };
+        rig.start(1, 1, 0);
+        TestTask first = rig.block();
+        Thread submitter = rig.submitElsewhere(rig.blocker(Task.Kind.RESULT));
+        asked.join();
+
+        first.finish();
+        first.awaitOutcome();
+        assertFullCapacity(1);
+
+        answer.complete(RejectionPolicy.DISCARD);
+        submitter.join();
+    }
+
+    @Test
+    void aResultThatCannotBeDeliveredCostsNoThread() {
+        rig.start(1, 1, 0);
+        rig.submit(new TestTask(Task.Kind.RESULT, () -> 1) {
+            @Override
+            protected void settle(Outcome outcome, Object result) {
+                throw new AssertionError("broken callback");
+            }
+        });
+        rig.awaitIdle();
+
+        assertThat(rig.host.reported).hasSize(1);
+        assertFullCapacity(1);
+    }
+
+    @Test
+    void aWorkerThatIsStuckInACallbackGetsAStandIn() {
+        rig.start(1, 1, 0);
+        CompletableFuture<Void> stuck = new CompletableFuture<>();
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        TestTask first = rig.block();
+        first.settled.thenRun(() -> {
+            stuck.complete(null);
+            release.join();
+        });
+        first.finish();
+        stuck.join();
+
+        TestTask second = rig.run(() -> 1);
+        rig.host.advance(SECONDS.toNanos(1));
+
+        assertThat(second.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        release.complete(null);
+        Rig.eventually(() -> assertThat(rig.engine.snapshot().threads()).isEqualTo(1));
+    }
+
+    @Test
+    void aTaskThatIgnoresInterruptsDoesNotHoldUpTheStop() {
+        rig.start(1, 1, 1);
+        List<TestTask> tasks = rig.block(2);
+        tasks.get(0).awaitStart();
+
+        assertThat(rig.engine.stop()).extracting(TaskInfo::started).containsExactly(true, false);
+        assertThat(tasks).allMatch(task -> task.awaitOutcome() == Outcome.ABANDONED);
+    }
+
+    private void assertFullCapacity(int threads) {
+        assertThat(rig.block(threads)).extracting(TestTask::awaitStart).doesNotHaveDuplicates();
+    }
+}

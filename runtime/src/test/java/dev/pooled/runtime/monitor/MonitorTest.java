@@ -1,0 +1,108 @@
+package dev.pooled.runtime.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pooled.PoolAlert;
+import dev.pooled.PoolAlert.Kind;
+import dev.pooled.runtime.config.PoolSettings;
+import dev.pooled.runtime.engine.Rig;
+import dev.pooled.runtime.engine.TestTask;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class MonitorTest {
+
+    @RegisterExtension
+    final LogLines log = new LogLines();
+
+    @AutoClose
+    final Rig rig = new Rig();
+
+    private final List<PoolAlert> alerts = new ArrayList<>();
+
+    private Monitor monitor(int core, int max, int queue) {
+        PoolSettings settings = new PoolSettings(
+                rig.start(core, max, queue),
+                false,
+                "",
+                Duration.ZERO,
+                new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)));
+        return new Monitor(List.of(new WatchedPool(rig.engine, settings, 2, rig.host::now)), alerts::add);
+    }
+
+    @Test
+    void alertsOnceAfterTwoChecksAndSaysWhenItIsOver() {
+        Monitor monitor = monitor(5, 5, 4);
+        List<TestTask> tasks = rig.block(7);
+
+        monitor.check();
+        assertThat(alerts).isEmpty();
+        monitor.check();
+        monitor.check();
+        assertThat(alerts).extracting(PoolAlert::kind).containsExactly(Kind.UTILIZATION, Kind.QUEUE_USAGE);
+
+        tasks.forEach(TestTask::finish);
+        rig.awaitIdle();
+        monitor.check();
+        monitor.check();
+        assertThat(log.lines).hasSize(4).last().asString().startsWith("Pool test has recovered from QUEUE_USAGE");
+    }
+
+    @Test
+    void busyThreadsWithAnEmptyQueueAreNoAlert() {
+        Monitor monitor = monitor(5, 5, 4);
+        rig.block(5);
+
+        monitor.check();
+        monitor.check();
+
+        assertThat(alerts).isEmpty();
+    }
+
+    @Test
+    void oneBurstOfRejectionsIsNoAlertButTwoRunningAre() {
+        Monitor monitor = monitor(1, 1, 0);
+        rig.block(2);
+        monitor.check();
+        monitor.check();
+        rig.block();
+        monitor.check();
+        assertThat(alerts).extracting(PoolAlert::kind).doesNotContain(Kind.REJECTING);
+
+        rig.block();
+        monitor.check();
+
+        assertThat(alerts).extracting(PoolAlert::kind).contains(Kind.REJECTING);
+    }
+
+    @Test
+    void aHungTaskComesWithItsStack() {
+        Monitor monitor = monitor(2, 2, 2);
+        rig.block().awaitStart();
+        rig.host.advance(TimeUnit.MINUTES.toNanos(5));
+
+        monitor.check();
+        monitor.check();
+
+        assertThat(alerts).singleElement().satisfies(alert -> {
+            assertThat(alert.kind()).isEqualTo(Kind.HUNG);
+            assertThat(alert.message()).contains("Test#task for 300 s", "TestTask.run");
+        });
+    }
+
+    @Test
+    void theStatusIsOneLineAPool() {
+        Monitor monitor = monitor(1, 1, 1);
+        rig.block(3);
+
+        monitor.logStatus();
+
+        assertThat(log.lines)
+                .containsExactly("Pool test: active=1, threads=1, core=1, max=1, queued=1/1, completed=0, rejected=1");
+    }
+}
