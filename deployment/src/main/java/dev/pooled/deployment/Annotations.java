@@ -1,0 +1,97 @@
+package dev.pooled.deployment;
+
+import dev.pooled.PoolName;
+import dev.pooled.Pooled;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.DotName;
+import org.jboss.jandex.MethodInfo;
+
+/** Reads annotations, and names them and their places in messages. */
+public final class Annotations {
+
+    public static final DotName ASYNC = DotName.createSimple("org.springframework.scheduling.annotation.Async");
+
+    static final DotName POOLED = DotName.createSimple(Pooled.class);
+    static final DotName POOL_NAME = DotName.createSimple(PoolName.class);
+
+    /** The container calls these itself, and expects them to have run when they return. */
+    private static final Set<DotName> CONTAINER_CALLBACKS = names(
+            "jakarta.enterprise.event.Observes",
+            "jakarta.enterprise.event.ObservesAsync",
+            "jakarta.enterprise.inject.Produces",
+            "jakarta.enterprise.inject.Disposes",
+            "jakarta.inject.Inject",
+            "jakarta.annotation.PostConstruct",
+            "jakarta.annotation.PreDestroy",
+            "jakarta.interceptor.AroundInvoke",
+            "io.quarkus.runtime.Startup",
+            "io.quarkus.runtime.Shutdown");
+
+    private Annotations() {}
+
+    static Set<DotName> names(String... names) {
+        return Stream.of(names).map(DotName::createSimple).collect(Collectors.toUnmodifiableSet());
+    }
+
+    public static String valueOf(AnnotationInstance annotation) {
+        return annotation.value() == null ? "" : annotation.value().asString();
+    }
+
+    /** The methods that an annotation applies to: its own, or those of its class that have no annotation of their own. */
+    public static List<MethodInfo> methodsUnder(AnnotationInstance annotation) {
+        if (annotation.target().kind() == AnnotationTarget.Kind.METHOD) {
+            return List.of(annotation.target().asMethod());
+        }
+        return annotation.target().asClass().methods().stream()
+                .filter(method ->
+                        !method.hasDeclaredAnnotation(annotation.name()) && !method.hasDeclaredAnnotation(POOLED))
+                .filter(Annotations::isBusinessMethod)
+                .toList();
+    }
+
+    private static boolean isBusinessMethod(MethodInfo method) {
+        return Modifier.isPublic(method.flags())
+                && !Modifier.isStatic(method.flags())
+                && !method.isConstructor()
+                && !method.isSynthetic()
+                && !isOfObject(method)
+                && CONTAINER_CALLBACKS.stream().noneMatch(method::hasAnnotation);
+    }
+
+    private static boolean isOfObject(MethodInfo method) {
+        return switch (method.name()) {
+            case "toString", "hashCode", "clone", "finalize" -> method.parametersCount() == 0;
+            case "equals" ->
+                method.parametersCount() == 1 && method.parameterType(0).name().equals(DotName.OBJECT_NAME);
+            default -> false;
+        };
+    }
+
+    static String describe(AnnotationInstance annotation) {
+        String value = valueOf(annotation);
+        return "@" + annotation.name().withoutPackagePrefix() + (value.isEmpty() ? "" : "(\"" + value + "\")");
+    }
+
+    public static String nameOf(AnnotationTarget target) {
+        return switch (target.kind()) {
+            case CLASS ->
+                Objects.requireNonNullElse(
+                        target.asClass().simpleName(), target.asClass().name().withoutPackagePrefix());
+            case METHOD ->
+                nameOf(target.asMethod().declaringClass()) + "#"
+                        + target.asMethod().name();
+            case METHOD_PARAMETER -> nameOf(target.asMethodParameter().method());
+            case FIELD ->
+                nameOf(target.asField().declaringClass()) + "#"
+                        + target.asField().name();
+            default -> target.toString();
+        };
+    }
+}

@@ -1,0 +1,38 @@
+package dev.pooled.deployment;
+
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
+
+/** What the bytecode checks share. */
+public final class Bytecode {
+
+    private static final int CLASS_CONSTANT = 7;
+
+    private Bytecode() {}
+
+    /** Whether a class refers to any of some others. This reads its constants only, so it is a cheap first sieve. */
+    public static boolean refersToAny(ClassReader code, Set<String> internalNames) {
+        char[] buffer = new char[code.getMaxStringLength()];
+        for (int item = 1; item < code.getItemCount(); item++) {
+            int offset = code.getItem(item);
+            if (offset > 0
+                    && code.readByte(offset - 1) == CLASS_CONSTANT
+                    && internalNames.contains(code.readUTF8(offset, buffer))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static ClassNode parse(ClassReader code) {
+        ClassNode node = new ClassNode();
+        code.accept(node, ClassReader.SKIP_FRAMES);
+        return node;
+    }
+
+    /** The method that the programmer sees: for a lambda, the one that it is written in. */
+    public static String sourceName(String method) {
+        return method.replaceFirst("^lambda\\$(.+)\\$\\d+$", "$1");
+    }
+}

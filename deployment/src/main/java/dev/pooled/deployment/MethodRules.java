@@ -1,0 +1,179 @@
+package dev.pooled.deployment;
+
+import io.smallrye.mutiny.Uni;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationValue;
+import org.jboss.jandex.ClassInfo;
+import org.jboss.jandex.DotName;
+import org.jboss.jandex.IndexView;
+import org.jboss.jandex.MethodInfo;
+import org.jboss.jandex.Type;
+
+/** What a pooled method must not be. Each violation continues a sentence that begins with the method. */
+final class MethodRules {
+
+    static final DotName UNI = DotName.createSimple(Uni.class);
+
+    private static final Set<DotName> RESULT_TYPES = Set.of(
+            DotName.createSimple(Future.class),
+            DotName.createSimple(CompletionStage.class),
+            DotName.createSimple(CompletableFuture.class),
+            UNI);
+    private static final Set<DotName> OTHER_DISPATCHERS = Annotations.names(
+            "org.eclipse.microprofile.faulttolerance.Asynchronous",
+            "io.smallrye.faulttolerance.api.AsynchronousNonBlocking",
+            "jakarta.enterprise.concurrent.Asynchronous",
+            "io.smallrye.common.annotation.RunOnVirtualThread");
+    private static final Set<DotName> REACTIVE_SESSIONS = Annotations.names(
+            "io.quarkus.hibernate.reactive.panache.common.WithSession",
+            "io.quarkus.hibernate.reactive.panache.common.WithSessionOnDemand",
+            "io.quarkus.hibernate.reactive.panache.common.WithTransaction",
+            "io.quarkus.hibernate.reactive.panache.common.runtime.ReactiveTransactional");
+    private static final Set<DotName> CALLED_FOR_EFFECT = Annotations.names(
+            "jakarta.enterprise.inject.Produces",
+            "jakarta.annotation.PostConstruct",
+            "jakarta.annotation.PreDestroy",
+            "jakarta.inject.Inject");
+    private static final Set<DotName> INCOMING = Annotations.names(
+            "org.eclipse.microprofile.reactive.messaging.Incoming",
+            "io.smallrye.reactive.messaging.annotations.Incomings");
+    private static final DotName TRANSACTIONAL = DotName.createSimple("jakarta.transaction.Transactional");
+    private static final DotName SCHEDULED = DotName.createSimple("io.quarkus.scheduler.Scheduled");
+    private static final DotName SCHEDULES = DotName.createSimple("io.quarkus.scheduler.Scheduled$Schedules");
+    private static final DotName HTTP_METHOD = DotName.createSimple("jakarta.ws.rs.HttpMethod");
+    private static final DotName VALID = DotName.createSimple("jakarta.validation.Valid");
+    private static final DotName CONSTRAINT = DotName.createSimple("jakarta.validation.Constraint");
+
+    private final PooledMethodBuildItem pooled;
+    private final MethodInfo method;
+    private final IndexView index;
+    private final List<String> violations = new ArrayList<>();
+
+    MethodRules(PooledMethodBuildItem pooled, IndexView index) {
+        this.pooled = pooled;
+        this.method = pooled.method();
+        this.index = index;
+    }
+
+    List<String> violations() {
+        // The compiler copies annotations to bridge methods, which only pass calls on to the real one.
+        if (!method.isSynthetic()) {
+            checkShape();
+            checkNeighbours();
+            if (method.returnType().kind() == Type.Kind.VOID) {
+                checkCallersThatNeedTheResult();
+            }
+        }
+        return violations;
+    }
+
+    private void checkShape() {
+        boolean isVoid = method.returnType().kind() == Type.Kind.VOID;
+        forbid(
+                !isVoid && !RESULT_TYPES.contains(method.returnType().name()),
+                "cannot return " + method.returnType().name().withoutPackagePrefix()
+                        + ", because the caller goes on before the method has run. Return void, CompletableFuture, CompletionStage, Future or Uni.");
+        forbid(
+                Modifier.isPrivate(method.flags()),
+                "has no effect, because the method is private. Make it package-private or public.");
+        forbid(
+                method.declaringClass().isInterface(),
+                "has no effect on an interface. Put it on the method of the bean class.");
+        forbid(
+                pooled.afterCommit() && !isVoid,
+                "cannot have afterCommit, because a caller that waited for the result would never commit. Return void.");
+        forbid(
+                CALLED_FOR_EFFECT.stream().anyMatch(method::hasDeclaredAnnotation),
+                "cannot apply to a producer, initializer or life-cycle method. Move the work to another method, and call that.");
+    }
+
+    private void checkNeighbours() {
+        inEffect(OTHER_DISPATCHERS)
+                .forEach(
+                        other -> violations.add(
+                                "conflicts with " + other
+                                        + ", which also chooses the thread. Remove one. For virtual threads, set the pool's threads=virtual."));
+        inEffect(REACTIVE_SESSIONS)
+                .forEach(other -> violations.add("conflicts with " + other
+                        + ", which needs the event loop. Remove @Pooled, or use Hibernate ORM with @Transactional."));
+        forbid(
+                nearest(TRANSACTIONAL)
+                        .filter(transactional -> has(transactional, "value", "MANDATORY"))
+                        .isPresent(),
+                "conflicts with @Transactional(MANDATORY), because a task never joins its caller's transaction. Use plain @Transactional.");
+    }
+
+    private void checkCallersThatNeedTheResult() {
+        forbid(
+                INCOMING.stream().anyMatch(method::hasDeclaredAnnotation),
+                "would have each @Incoming message acknowledged before the work is done. Return CompletionStage<Void> or Uni<Void>.");
+        forbid(
+                schedules().anyMatch(schedule -> has(schedule, "concurrentExecution", "SKIP")),
+                "would make @Scheduled(concurrentExecution = SKIP) skip nothing, because each run seems to end at once. Return CompletionStage<Void> or Uni<Void>.");
+        List<AnnotationInstance> annotations = declarations(method.declaringClass())
+                .flatMap(declared -> declared.annotations().stream())
+                .toList();
+        forbid(
+                annotations.stream().anyMatch(annotation -> isMarked(annotation, HTTP_METHOD))
+                        && annotations.stream().anyMatch(this::isValidation),
+                "would answer 204 to invalid input, because validation runs on the pool. Validate in the REST method, and have it call a @Pooled one.");
+    }
+
+    private void forbid(boolean violated, String violation) {
+        if (violated) {
+            violations.add(violation);
+        }
+    }
+
+    private Stream<String> inEffect(Set<DotName> annotations) {
+        return annotations.stream()
+                .filter(name -> nearest(name).isPresent())
+                .map(name -> "@" + name.withoutPackagePrefix());
+    }
+
+    private Optional<AnnotationInstance> nearest(DotName name) {
+        return Optional.ofNullable(method.declaredAnnotation(name))
+                .or(() -> Optional.ofNullable(method.declaringClass().declaredAnnotation(name))
+                        .filter(onClass -> !Modifier.isStatic(method.flags())));
+    }
+
+    private Stream<AnnotationInstance> schedules() {
+        AnnotationInstance several = method.declaredAnnotation(SCHEDULES);
+        return several == null
+                ? Stream.ofNullable(method.declaredAnnotation(SCHEDULED))
+                : Stream.of(several.value().asNestedArray());
+    }
+
+    private static boolean has(AnnotationInstance annotation, String member, String constant) {
+        AnnotationValue value = annotation.value(member);
+        return value != null && value.asEnum().equals(constant);
+    }
+
+    /** This method and those that it overrides, since REST and validation annotations are often on an interface. */
+    private Stream<MethodInfo> declarations(ClassInfo type) {
+        Stream<MethodInfo> inherited = Stream.concat(
+                        Stream.ofNullable(type.superName()), type.interfaceNames().stream())
+                .filter(name -> !name.equals(DotName.OBJECT_NAME))
+                .flatMap(name -> Stream.ofNullable(index.getClassByName(name)))
+                .flatMap(this::declarations);
+        return Stream.concat(Stream.ofNullable(type.method(method.name(), method.parameterTypes())), inherited);
+    }
+
+    private boolean isValidation(AnnotationInstance annotation) {
+        return annotation.name().equals(VALID) || isMarked(annotation, CONSTRAINT);
+    }
+
+    private boolean isMarked(AnnotationInstance annotation, DotName marker) {
+        ClassInfo type = annotation.runtimeVisible() ? index.getClassByName(annotation.name()) : null;
+        return type != null && type.hasDeclaredAnnotation(marker);
+    }
+}

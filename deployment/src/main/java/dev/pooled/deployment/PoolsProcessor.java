@@ -1,0 +1,125 @@
+package dev.pooled.deployment;
+
+import dev.pooled.runtime.config.Entries;
+import dev.pooled.runtime.config.PoolCatalog;
+import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.PoolNames;
+import dev.pooled.runtime.config.PoolProfile;
+import dev.pooled.runtime.config.PooledBuildConfig;
+import dev.pooled.runtime.config.Values;
+import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.jandex.AnnotationInstance;
+
+/** Works out which pools the application has. */
+class PoolsProcessor {
+
+    private static final List<String> ALWAYS_THERE = List.of("common", "expensive");
+    private static final Pattern PROFILE_FILE = Pattern.compile("application-(.+)\\.(?:properties|ya?ml)");
+
+    @BuildStep
+    DeclaredPoolsBuildItem declare(
+            PooledBuildConfig buildConfig,
+            ApplicationArchivesBuildItem archives,
+            BuildProducer<ProblemBuildItem> problems) {
+        Config config = ConfigProvider.getConfig();
+        Set<String> names = new TreeSet<>(ALWAYS_THERE);
+        List<PoolNames.Mention> mentions = new ArrayList<>(mentionsInProfileFiles(archives));
+        mentions.addAll(PoolNames.mentionedIn(config));
+        mentions.stream()
+                .filter(mention -> !mention.isOneOf(names))
+                .forEachOrdered(mention -> names.add(mention.pool()));
+
+        Entries entries = Entries.of(config);
+        Map<String, PoolProfile> profiles = new TreeMap<>();
+        for (String name : names) {
+            profiles.put(
+                    name,
+                    entries.read(PoolKey.PROFILE.of(name), text -> Values.choice(text, PoolProfile.class))
+                            .or(() -> PoolProfile.ofPool(name))
+                            .orElse(PoolProfile.COMMON));
+        }
+        entries.problems().forEach(problem -> problems.produce(new ProblemBuildItem(problem)));
+        return new DeclaredPoolsBuildItem(profiles, buildConfig.defaultPool().strip());
+    }
+
+    /** A file such as {@code application-staging.properties} is no part of the build's own configuration. */
+    private static List<PoolNames.Mention> mentionsInProfileFiles(ApplicationArchivesBuildItem archives) {
+        List<String> profiles = new ArrayList<>();
+        archives.getRootArchive()
+                .accept(tree -> tree.walk(file -> {
+                    Matcher match = PROFILE_FILE.matcher(file.getRelativePath("/"));
+                    if (match.matches()) {
+                        profiles.add(match.group(1));
+                    }
+                }));
+        if (profiles.isEmpty()) {
+            return List.of();
+        }
+        return PoolNames.mentionedIn(new SmallRyeConfigBuilder()
+                .addDefaultInterceptors()
+                .addPropertiesSources()
+                .addDiscoveredSources()
+                .withProfiles(profiles)
+                .build());
+    }
+
+    @BuildStep
+    PoolCatalogBuildItem catalog(
+            DeclaredPoolsBuildItem declared,
+            List<PooledMethodBuildItem> methods,
+            BeanArchiveIndexBuildItem beans,
+            ApplicationCodeBuildItem code,
+            BuildProducer<ProblemBuildItem> problems) {
+        Set<String> usable = declared.usableNames();
+        Set<String> referenced = new HashSet<>(ALWAYS_THERE);
+        BiConsumer<String, String> refer = (pool, place) -> {
+            if (usable.contains(pool)) {
+                referenced.add(pool);
+            } else {
+                problems.produce(new ProblemBuildItem(place + " names no pool. " + PoolNames.remedy(pool, usable)));
+            }
+        };
+        refer.accept(declared.defaultPool(), "quarkus.pooled.default-pool=" + declared.defaultPool());
+        methods.stream()
+                .filter(method -> !method.pool().isEmpty())
+                .forEach(method -> refer.accept(method.pool(), method.describe()));
+        for (AnnotationInstance qualifier : beans.getIndex().getAnnotations(Annotations.POOL_NAME)) {
+            refer.accept(
+                    Annotations.valueOf(qualifier),
+                    Annotations.describe(qualifier) + " on " + Annotations.nameOf(qualifier.target()));
+        }
+        referenced.addAll(PoolLookups.in(code.classes()));
+
+        Map<String, PoolProfile> profiles = new TreeMap<>(declared.profiles());
+        referenced.forEach(pool -> PoolProfile.ofPool(pool).ifPresent(profile -> profiles.putIfAbsent(pool, profile)));
+        Set<String> unreferenced = new HashSet<>(profiles.keySet());
+        unreferenced.removeAll(referenced);
+        lookAlikes(profiles.keySet()).forEach(problems::produce);
+        return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced));
+    }
+
+    private static Stream<ProblemBuildItem> lookAlikes(Set<String> names) {
+        return names.stream().collect(Collectors.groupingBy(PoolNames::essence)).values().stream()
+                .filter(alike -> alike.size() > 1)
+                .map(alike -> new ProblemBuildItem("The pool names \"" + String.join("\" and \"", alike)
+                        + "\" differ only in case or punctuation. Use one spelling in all keys, or rename one pool."));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.pooled.deployment.audit;
+
+import dev.pooled.deployment.ApplicationCodeBuildItem;
+import dev.pooled.deployment.ProblemBuildItem;
+import dev.pooled.runtime.config.Entries;
+import dev.pooled.runtime.config.PooledBuildConfig;
+import dev.pooled.runtime.config.Values;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jboss.logging.Logger;
+
+/** Runs the audit, and warns or fails as configured. */
+class ThreadAuditProcessor {
+
+    private static final Logger LOG = Logger.getLogger(ThreadAuditProcessor.class);
+
+    private enum Mode {
+        WARN,
+        FAIL,
+        OFF
+    }
+
+    @BuildStep
+    FindingsBuildItem audit(
+            PooledBuildConfig config, ApplicationCodeBuildItem code, BuildProducer<ProblemBuildItem> problems) {
+        Entries entries = new Entries(key -> Optional.of(config.audit()));
+        Mode mode = entries.read("quarkus.pooled.audit", text -> Values.choice(text, Mode.class))
+                .orElse(Mode.OFF);
+        entries.problems().forEach(problem -> problems.produce(new ProblemBuildItem(problem)));
+        if (mode == Mode.OFF) {
+            return new FindingsBuildItem(List.of());
+        }
+        Predicate<String> ignored = matcherOf(config.auditIgnore().orElse(List.of()));
+        List<Finding> findings = ThreadAudit.of(code.classes()).stream()
+                .filter(finding -> !ignored.test(finding.place()))
+                .toList();
+        if (!findings.isEmpty()) {
+            String report = Entries.listing(
+                    "The application makes threads outside a pool, where they are neither bounded, metered nor drained. "
+                            + "Replace these, or list them in quarkus.pooled.audit-ignore",
+                    findings.stream().map(Finding::toString).toList());
+            if (mode == Mode.FAIL) {
+                problems.produce(new ProblemBuildItem(report.replace("\n", "\n  ")));
+            } else {
+                LOG.warn(report);
+            }
+        }
+        return new FindingsBuildItem(findings);
+    }
+
+    /** A name covers all that is inside it, and a star stands for any text. */
+    static Predicate<String> matcherOf(List<String> patterns) {
+        return patterns.stream()
+                .map(pattern -> Pattern.compile(Pattern.quote(pattern.strip()).replace("*", "\\E.*\\Q") + "([.$#].*)?")
+                        .asMatchPredicate())
+                .reduce(place -> false, Predicate::or);
+    }
+}

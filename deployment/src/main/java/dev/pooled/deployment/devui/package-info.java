@@ -1,0 +1,5 @@
+/** The Dev UI card. */
+@NullMarked
+package dev.pooled.deployment.devui;
+
+import org.jspecify.annotations.NullMarked;
