@@ -12,6 +12,7 @@
     <modules>
         <module>runtime</module>
         <module>deployment</module>
+        <module>integration-tests</module>
     </modules>
 
     <properties>
@@ -38,6 +39,12 @@
                 <groupId>dev.pooled</groupId>
                 <artifactId>quarkus-pooled</artifactId>
                 <version>${project.version}</version>
+            </dependency>
+            <!-- For tests and benchmarks only. -->
+            <dependency>
+                <groupId>org.springframework</groupId>
+                <artifactId>spring-context</artifactId>
+                <version>7.0.9</version>
             </dependency>
         </dependencies>
     </dependencyManagement>
@@ -222,4 +229,21 @@
             </plugin>
         </plugins>
     </build>
+
+    <profiles>
+        <profile>
+            <id>demo</id>
+            <activation>
+                <property>
+                    <name>demo</name>
+                </property>
+            </activation>
+            <properties>
+                <skipTests>true</skipTests>
+                <maven.javadoc.skip>true</maven.javadoc.skip>
+                <spotless.check.skip>true</spotless.check.skip>
+                <checkstyle.skip>true</checkstyle.skip>
+            </properties>
+        </profile>
+    </profiles>
 </project>

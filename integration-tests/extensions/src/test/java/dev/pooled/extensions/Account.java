@@ -1,0 +1,13 @@
+package dev.pooled.extensions;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+
+@Entity
+public class Account {
+
+    @Id
+    String id;
+
+    int balance;
+}

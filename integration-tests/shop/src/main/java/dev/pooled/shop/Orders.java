@@ -1,0 +1,42 @@
+package dev.pooled.shop;
+
+import dev.pooled.Pooled;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.persistence.EntityManager;
+import jakarta.transaction.Transactional;
+import java.time.Duration;
+import java.util.UUID;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+@ApplicationScoped
+public class Orders {
+
+    private final EntityManager database;
+    private final Mailer mailer;
+    private final Duration paymentTime;
+
+    Orders(EntityManager database, Mailer mailer, @ConfigProperty(name = "shop.payment-time") Duration paymentTime) {
+        this.database = database;
+        this.mailer = mailer;
+        this.paymentTime = paymentTime;
+    }
+
+    /** Safe to repeat, because an order that was abandoned while it ran may have been committed all the same. */
+    @Pooled("order")
+    @Transactional(rollbackOn = InterruptedException.class)
+    public void place(UUID id, Order order) throws InterruptedException {
+        takePayment();
+        if (database.find(PaidOrder.class, id) == null) {
+            database.persist(new PaidOrder(id, order));
+            mailer.confirm(id);
+        }
+        database.createQuery("delete from UnfinishedOrder where id = :id")
+                .setParameter("id", id)
+                .executeUpdate();
+    }
+
+    /** Stands for the call to a payment provider, to which the order's id would be the idempotency key. */
+    private void takePayment() throws InterruptedException {
+        Thread.sleep(paymentTime.toMillis());
+    }
+}
