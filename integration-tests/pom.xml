@@ -16,7 +16,9 @@
     <modules>
         <module>minimal</module>
         <module>extensions</module>
+        <module>operations</module>
         <module>shop</module>
+        <module>benchmarks</module>
     </modules>
 
     <properties>

@@ -1,5 +1,6 @@
 package dev.pooled.deployment;
 
+import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.smallrye.mutiny.Uni;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class MethodRules {
             "org.eclipse.microprofile.faulttolerance.Asynchronous",
             "io.smallrye.faulttolerance.api.AsynchronousNonBlocking",
             "jakarta.enterprise.concurrent.Asynchronous",
-            "io.smallrye.common.annotation.RunOnVirtualThread");
+            RunOnVirtualThread.class.getName());
     private static final Set<DotName> REACTIVE_SESSIONS = Annotations.names(
             "io.quarkus.hibernate.reactive.panache.common.WithSession",
             "io.quarkus.hibernate.reactive.panache.common.WithSessionOnDemand",
@@ -143,7 +144,17 @@ final class MethodRules {
     private Optional<AnnotationInstance> nearest(DotName name) {
         return Optional.ofNullable(method.declaredAnnotation(name))
                 .or(() -> Optional.ofNullable(method.declaringClass().declaredAnnotation(name))
-                        .filter(onClass -> !Modifier.isStatic(method.flags())));
+                        .filter(onClass -> reachesDownFromClass(name)));
+    }
+
+    /** On a class, reactive sessions apply only to methods that return a Uni, and virtual threads to entry points. */
+    private boolean reachesDownFromClass(DotName annotation) {
+        if (annotation.toString().equals(RunOnVirtualThread.class.getName())) {
+            return method.declaringClass().hasDeclaredAnnotation(Annotations.POOLED);
+        }
+        return !Modifier.isStatic(method.flags())
+                && (!REACTIVE_SESSIONS.contains(annotation)
+                        || method.returnType().name().equals(UNI));
     }
 
     private Stream<AnnotationInstance> schedules() {

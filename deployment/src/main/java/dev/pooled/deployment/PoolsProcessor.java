@@ -52,7 +52,7 @@ class PoolsProcessor {
         for (String name : names) {
             profiles.put(
                     name,
-                    entries.read(PoolKey.PROFILE.of(name), text -> Values.choice(text, PoolProfile.class))
+                    entries.read(PoolKey.PROFILE.spellingsFor(name), text -> Values.choice(text, PoolProfile.class))
                             .or(() -> PoolProfile.ofPool(name))
                             .orElse(PoolProfile.COMMON));
         }

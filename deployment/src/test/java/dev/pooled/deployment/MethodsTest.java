@@ -192,6 +192,50 @@ class MethodsTest {
                 .isEqualTo(7);
     }
 
+    @Test
+    void callbacksThatWaitForTheirOwnPoolDoNotDeadlock() throws Exception {
+        assertThat(joinFromCallbacks(5).get(30, SECONDS)).isEqualTo(5);
+    }
+
+    private CompletableFuture<Integer> joinFromCallbacks(int depth) {
+        CompletableFuture<Void> attached = new CompletableFuture<>();
+        CompletableFuture<Integer> result = work.future(() -> completedFuture(attached.join()))
+                .thenApply(done -> depth == 0 ? 0 : joinFromCallbacks(depth - 1).join() + 1);
+        attached.complete(null);
+        return result;
+    }
+
+    @Test
+    void aLoopOfStagesThatAllRunOnTheCallerNeedsNoDeepStack() throws Exception {
+        assertThat(work.future(() -> loop(5_000)).get(60, SECONDS)).isEqualTo("done");
+    }
+
+    private CompletableFuture<String> loop(int left) {
+        return left == 0 ? completedFuture("done") : work.future(() -> null).thenCompose(step -> loop(left - 1));
+    }
+
+    @Test
+    void aCancelledTaskIsNotKeptByAStageThatItShared() {
+        CompletableFuture<Object> shared = new CompletableFuture<>();
+        Callable<CompletableFuture<Object>> argument = () -> shared;
+        WeakReference<Object> reference = new WeakReference<>(argument);
+        Future<Object> task = work.future(argument);
+        argument = null;
+        Applications.eventually(() -> assertThat(shared.getNumberOfDependents()).isEqualTo(1));
+
+        task.cancel(false);
+
+        assertCollected(reference);
+        assertThat(shared).isNotDone();
+    }
+
+    private static void assertCollected(WeakReference<?> reference) {
+        Applications.eventually(() -> {
+            System.gc();
+            assertThat(reference.get()).isNull();
+        });
+    }
+
     private CompletableFuture<Integer> joinNested(int depth) {
         return work.future(
                 () -> completedFuture(depth == 0 ? 0 : joinNested(depth - 1).join() + 1));
@@ -216,10 +260,7 @@ class MethodsTest {
         argument = null;
 
         assertThat(stage.join()).isEqualTo(2048);
-        Applications.eventually(() -> {
-            System.gc();
-            assertThat(reference.get()).isNull();
-        });
+        assertCollected(reference);
         assertThat(List.of(future, stage)).allMatch(Future::isDone);
     }
 

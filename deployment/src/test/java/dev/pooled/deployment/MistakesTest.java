@@ -8,7 +8,6 @@ import dev.pooled.Pooled;
 import io.quarkus.scheduler.Scheduled;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.smallrye.mutiny.Uni;
 import jakarta.annotation.PostConstruct;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.inject.Singleton;
@@ -162,6 +161,8 @@ class MistakesTest {
     }
 
     @Singleton
+    @RunOnVirtualThread
+    @io.quarkus.hibernate.reactive.panache.common.WithTransaction
     static class Sound implements Supplier<CompletionStage<String>> {
 
         @Pooled
@@ -172,7 +173,7 @@ class MistakesTest {
 
         @Pooled
         @Incoming("orders")
-        Uni<Void> consume(String order) {
+        CompletionStage<Void> consume(String order) {
             return null;
         }
 
@@ -192,7 +193,7 @@ class MistakesTest {
 
         @Pooled
         @POST
-        public Uni<Void> validated(@NotNull String order) {
+        public CompletionStage<Void> validated(@NotNull String order) {
             return null;
         }
 

@@ -36,9 +36,9 @@ class PoolsTest {
                     quarkus.pooled.order.queue-capacity=100
                     quarkus.pooled.order.max-size=20
                     quarkus.pooled.order.rejection-policy=abort
-                    quarkus.pooled.bulk-mail.profile=cpu
+                    quarkus.pooled."bulk-mail".profile=cpu
                     quarkus.pooled.bulk-mail.prestart=true
-                    quarkus.pooled.bulk-mail.thread-name-prefix=post-
+                    quarkus.pooled."bulk-mail".thread-name-prefix=post-
                     %prod.quarkus.pooled.oder.max-size=3
                     quarkus.pooled."a.b".max-size=3
                     """,

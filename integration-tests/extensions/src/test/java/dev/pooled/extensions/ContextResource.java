@@ -1,5 +1,6 @@
 package dev.pooled.extensions;
 
+import io.quarkus.security.identity.SecurityIdentity;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.pooled.Pooled;
@@ -27,6 +28,9 @@ public class ContextResource {
     @Inject
     Pools pools;
 
+    @Inject
+    SecurityIdentity identity;
+
     @GET
     @Path("worker/{route}/{id}")
     public String fromWorker(String route, String id, @HeaderParam("Tenant") String tenant) throws Exception {
@@ -51,6 +55,12 @@ public class ContextResource {
     public Uni<Boolean> uniComesHome() {
         Context home = Vertx.currentContext();
         return work.uni(() -> {}).map(done -> Vertx.currentContext() == home && Context.isOnEventLoopThread());
+    }
+
+    @GET
+    @Path("stage-on-event-loop")
+    public CompletionStage<String> stageOnEventLoop() {
+        return pools.get("one").completedStage(1).thenApply(done -> identity.getPrincipal().getName());
     }
 
     @GET

@@ -1,5 +1,7 @@
 package dev.pooled.extensions;
 
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.QuarkusTestProfile;
 import io.quarkus.test.junit.TestProfile;
@@ -8,6 +10,11 @@ import java.util.Map;
 @QuarkusTest
 @TestProfile(ProactiveAuthenticationTest.Proactive.class)
 class ProactiveAuthenticationTest extends ContextTest {
+
+    @Test
+    void aKnownIdentityCanBeReadOnAnEventLoop() {
+        assertThat(get("/stage-on-event-loop", "guest").join().body()).isEqualTo("guest");
+    }
 
     public static class Proactive implements QuarkusTestProfile {
         @Override

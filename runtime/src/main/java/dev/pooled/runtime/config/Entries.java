@@ -53,7 +53,11 @@ public final class Entries {
 
     /** Empty if the key is not set, or if its value is bad, which is noted. */
     public <T> Optional<T> read(String key, Function<String, T> parser) {
-        return find(List.of(key)).flatMap(entry -> parse(entry, parser));
+        return read(List.of(key), parser);
+    }
+
+    public <T> Optional<T> read(List<String> spellings, Function<String, T> parser) {
+        return find(spellings).flatMap(entry -> parse(entry, parser));
     }
 
     void reject(String problem) {

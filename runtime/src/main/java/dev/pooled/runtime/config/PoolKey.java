@@ -47,6 +47,11 @@ public enum PoolKey {
         return EngineSettings.keyPrefix(pool) + suffix;
     }
 
+    /** Quarkus lets any name in a key be quoted. */
+    public List<String> spellingsFor(String pool) {
+        return List.of(of(pool), "quarkus.pooled.\"" + pool + "\"." + suffix);
+    }
+
     /** Spring reads its keys with dashes and in camel case alike. */
     List<String> springKeys() {
         if (springSuffix == null) {

@@ -56,7 +56,7 @@ public final class PoolNames {
         return mentions;
     }
 
-    public static Optional<Mention> inProperty(String key) {
+    private static Optional<Mention> inProperty(String key) {
         Matcher match = PROPERTY.matcher(key);
         return match.matches()
                 ? Optional.of(new Mention(key, Objects.requireNonNullElse(match.group(1), match.group(2)), true))

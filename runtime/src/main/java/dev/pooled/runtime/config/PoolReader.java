@@ -8,7 +8,6 @@ import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.Entries.Entry;
 import dev.pooled.runtime.engine.EngineSettings;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -118,7 +117,7 @@ public final class PoolReader {
     }
 
     private Optional<Entry> find(PoolKey key) {
-        Optional<Entry> own = entries.find(List.of(key.of(pool)));
+        Optional<Entry> own = entries.find(key.spellingsFor(pool));
         return own.isEmpty() && isDefault ? entries.find(key.springKeys()) : own;
     }
 }

@@ -16,8 +16,10 @@ public final class Contexts {
 
     final ManagedContext requestScope;
 
-    /** The scopes of tasks whose body has returned and whose stage has not completed. */
+    /** The scopes of tasks whose stage is pending, and once the drain has begun those of running tasks too. */
     final Set<ContextState> lingering = ConcurrentHashMap.newKeySet();
+
+    volatile boolean draining;
 
     private final Transactions transactions;
     private final EventLoops eventLoops;
@@ -47,7 +49,11 @@ public final class Contexts {
         return new TaskContext(this, applicationLoader, Map.of(), NO_SNAPSHOTS);
     }
 
-    /** Whether this thread is in the scope of a task whose stage is pending, as Mutiny's callbacks for it are. */
+    public void expectDrain() {
+        draining = true;
+    }
+
+    /** Whether this thread is in the scope of an unfinished task, as Mutiny's callbacks for it are. */
     public boolean continuesTask() {
         ContextState scope = requestScope.getStateIfActive();
         return scope != null && lingering.contains(scope);

@@ -5,12 +5,16 @@ import io.quarkus.arc.ManagedContext;
 import io.quarkus.runtime.BlockingOperationControl;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.security.identity.SecurityIdentity;
+import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.helpers.UniCallbackSubscriber;
 import io.smallrye.mutiny.operators.AbstractUni;
+import io.smallrye.mutiny.operators.uni.builders.UniCreateFromKnownItem;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.context.spi.ThreadContextController;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+import org.jspecify.annotations.Nullable;
 
 /** Carries the {@code SecurityIdentity}, without forcing a lazy authentication that the task may never need. */
 @Singleton
@@ -32,9 +36,15 @@ public class IdentityCarrier implements Carrier {
             return () -> NOTHING_TO_UNDO;
         }
         Uni<SecurityIdentity> deferred = association.getDeferredIdentity();
-        Uni<SecurityIdentity> identity = deferred instanceof Awaited ? deferred : new Awaited(deferred);
+        Awaited identity = deferred instanceof Awaited awaited ? awaited : new Awaited(deferred);
         return () -> {
-            association.setIdentity(identity);
+            SecurityIdentity known = identity.known;
+            // Quarkus refuses to read a deferred identity on an event loop, where a stage may well run.
+            if (known == null) {
+                association.setIdentity(identity);
+            } else {
+                association.setIdentity(known);
+            }
             return NOTHING_TO_UNDO;
         };
     }
@@ -46,16 +56,26 @@ public class IdentityCarrier implements Carrier {
     private static final class Awaited extends AbstractUni<SecurityIdentity> {
 
         private final Uni<SecurityIdentity> source;
+        private volatile @Nullable SecurityIdentity known;
 
         Awaited(Uni<SecurityIdentity> source) {
             this.source = source;
+            if (source instanceof UniCreateFromKnownItem<SecurityIdentity> ready) {
+                ready.subscribe(
+                        new UniCallbackSubscriber<>(identity -> known = identity, failure -> {}, Context.empty()));
+            }
+        }
+
+        private SecurityIdentity resolve() {
+            SecurityIdentity identity = source.await().indefinitely();
+            known = identity;
+            return identity;
         }
 
         @Override
         public void subscribe(UniSubscriber<? super SecurityIdentity> subscriber) {
             boolean mayWait = BlockingOperationControl.isBlockingAllowed();
-            AbstractUni.subscribe(
-                    mayWait ? Uni.createFrom().item(() -> source.await().indefinitely()) : source, subscriber);
+            AbstractUni.subscribe(mayWait ? Uni.createFrom().item(this::resolve) : source, subscriber);
         }
     }
 }

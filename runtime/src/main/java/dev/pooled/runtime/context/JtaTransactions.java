@@ -106,17 +106,16 @@ public class JtaTransactions implements Transactions {
     }
 
     @Override
-    public void discardLeftover() {
+    public boolean discardLeftover() {
         if (BasicAction.Current() == null) {
-            return;
+            return false;
         }
         try {
             managers.get().rollback();
         } catch (SystemException | IllegalStateException e) {
             LOG.error("Could not roll back a transaction that a task left open", e);
         }
-        throw new IllegalStateException(
-                "The task left a transaction open, which was rolled back. Commit it before returning, or use @Transactional.");
+        return true;
     }
 
     /** One for a whole transaction, because Narayana calls separate ones in reverse order. */

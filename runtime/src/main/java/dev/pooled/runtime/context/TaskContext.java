@@ -134,28 +134,28 @@ public final class TaskContext {
     }
 
     private @Nullable Object runInScope(Work work, ContextState scope) throws Exception {
-        Object result;
+        boolean listed = kinds.draining && kinds.lingering.add(scope);
+        boolean lingers = false;
         try {
-            result = work.runIn(scope);
-            kinds.transactions().discardLeftover();
+            Object result = work.runIn(scope);
+            if (kinds.transactions().discardLeftover()) {
+                throw new IllegalStateException("The task left a transaction open, which was rolled back. "
+                        + "Commit it before returning, or use @Transactional.");
+            }
+            lingers = result instanceof Continuation;
+            return result;
         } catch (Throwable failure) {
-            cleanUpAfter(failure, scope);
-            throw failure;
-        }
-        if (result instanceof Continuation) {
-            kinds.lingering.add(scope);
-        } else {
-            kinds.requestScope.destroy(scope);
-        }
-        return result;
-    }
-
-    private void cleanUpAfter(Throwable failure, ContextState scope) {
-        try {
             kinds.transactions().discardLeftover();
-        } catch (IllegalStateException leftOpen) {
-            failure.addSuppressed(leftOpen);
+            throw failure;
+        } finally {
+            if (lingers) {
+                kinds.lingering.add(scope);
+            } else {
+                if (listed) {
+                    kinds.lingering.remove(scope);
+                }
+                kinds.requestScope.destroy(scope);
+            }
         }
-        kinds.requestScope.destroy(scope);
     }
 }

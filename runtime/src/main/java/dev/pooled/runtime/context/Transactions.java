@@ -23,6 +23,8 @@ public interface Transactions {
         return null;
     }
 
-    /** Rolls back a transaction that a task began and did not end, so that the next task does not join it. */
-    default void discardLeftover() {}
+    /** Rolls back a transaction that a task began and did not end, and says if there was one. */
+    default boolean discardLeftover() {
+        return false;
+    }
 }

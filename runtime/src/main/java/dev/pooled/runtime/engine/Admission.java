@@ -11,29 +11,25 @@ import org.jspecify.annotations.Nullable;
 /** The way into an engine: offers a task, and applies the rejection policy if it does not fit. */
 public final class Admission {
 
-    /** Caller-runs deeper than this are queued instead, past the capacity if need be, so that stacks stay shallow. */
-    private static final int MAX_CALLER_RUN_DEPTH = 16;
-
-    /** A worker that waits for such a queued task runs it after all, up to this depth, rather than deadlock. */
-    private static final int MAX_HELPING_DEPTH = 128;
-
-    private final Engine engine;
+    private final PoolState state;
+    private final Intake intake;
     private final RejectionHandler handler;
 
     /** The handler is asked only under {@link RejectionPolicy#CUSTOM}. */
     public Admission(Engine engine, RejectionHandler handler) {
-        this.engine = engine;
+        this.state = engine.state;
+        this.intake = new Intake(state);
         this.handler = handler;
     }
 
     /** Submits a task. If it is refused, it has been settled as {@link Outcome#REJECTED} by the time this returns. */
     public void submit(Task task) {
-        submit(task, engine.settings.policy());
+        submit(task, state.settings.policy());
     }
 
     /** Accepts a task that will be submitted later. Returns false if it was refused. */
     public boolean hold(Task task) {
-        if (engine.hold(task)) {
+        if (intake.hold(task)) {
             return true;
         }
         refuse(task, Refusal.CLOSED);
@@ -42,13 +38,13 @@ public final class Admission {
 
     /** Called before waiting without limit for a task: if that would be its own pool's worker waiting, runs it. */
     public void helpWith(Task task) {
-        if (Nesting.isWorkerOf(engine) && Nesting.callerRunDepth() < MAX_HELPING_DEPTH && engine.claim(task, true)) {
-            engine.execution.runOnCaller(task);
+        if (Nesting.mayHelp(state) && intake.claim(task, true)) {
+            state.execution.runOnCaller(task);
         }
     }
 
     private void submit(Task task, RejectionPolicy policy) {
-        switch (engine.offer(task)) {
+        switch (intake.offer(task)) {
             case ACCEPTED -> {}
             case FULL -> overflow(task, policy);
             case NESTED -> runOnCaller(task);
@@ -69,20 +65,21 @@ public final class Admission {
 
     private RejectionPolicy askHandler(Task task) {
         try {
-            RejectionPolicy chosen = handler.onRejection(task.describe(false), engine.snapshot());
+            RejectionPolicy chosen = handler.onRejection(task.describe(false), state.snapshot());
             if (chosen == null || chosen == RejectionPolicy.CUSTOM) {
                 throw new IllegalStateException("It returned " + chosen + " instead of a built-in policy");
             }
             return chosen;
         } catch (Throwable failure) {
-            engine.host.report(
-                    "The RejectionHandler of pool " + engine.pool() + " failed, so the task is rejected", failure);
+            state.host.report(
+                    "The RejectionHandler of pool " + state.settings.pool() + " failed, so the task is rejected",
+                    failure);
             return RejectionPolicy.ABORT;
         }
     }
 
     private void holdUpCaller(Task task, RejectionPolicy policy) {
-        if (!engine.host.mayBlock()) {
+        if (!state.host.mayBlock()) {
             refuse(task, Refusal.EVENT_LOOP);
             return;
         }
@@ -94,22 +91,23 @@ public final class Admission {
                 }
             }
             case NONE -> {
-                if (policy == RejectionPolicy.CALLER_RUNS || Nesting.isWorkerOf(engine)) {
+                if (policy == RejectionPolicy.CALLER_RUNS || Nesting.isWorkerOf(state)) {
                     runOnCaller(task);
-                } else if (!engine.awaitRoom(task)) {
-                    refuse(task, engine.isOpen() ? Refusal.INTERRUPTED : Refusal.CLOSED);
+                } else if (!intake.awaitRoom(task)) {
+                    refuse(task, state.phase == PoolState.Phase.OPEN ? Refusal.INTERRUPTED : Refusal.CLOSED);
                 }
             }
         }
     }
 
     private void runOnCaller(Task task) {
-        if (Nesting.callerRunDepth() >= MAX_CALLER_RUN_DEPTH) {
-            if (!engine.retry(task, full -> full.queue.add(task))) {
+        if (Nesting.isTooDeepToRun()) {
+            // Past the capacity if need be: the task was about to be run, so it is not refused now.
+            if (!intake.retry(task, full -> full.queue.add(task))) {
                 refuse(task, Refusal.CLOSED);
             }
-        } else if (engine.claim(task, false)) {
-            engine.execution.runOnCaller(task);
+        } else if (intake.claim(task, false)) {
+            state.execution.runOnCaller(task);
         } else {
             refuse(task, Refusal.CLOSED);
         }
@@ -118,17 +116,17 @@ public final class Admission {
     private void discard(Task task) {
         if (task.kind() == Task.Kind.BARE) {
             refuse(task, Refusal.SATURATED);
-        } else if (engine.decide(task, Outcome.DISCARDED, discardNotice(task))) {
-            engine.execution.settle(task);
+        } else if (state.decide(task, Outcome.DISCARDED, discardNotice(task))) {
+            state.execution.settle(task);
         }
     }
 
     private void discardOldest(Task task) {
         List<Task> dropped = new ArrayList<>(1);
-        boolean open = engine.retry(task, full -> {
+        boolean open = intake.retry(task, full -> {
             Task oldest = full.queue.oldestDroppable();
             if (oldest != null) {
-                engine.end(oldest, Outcome.DISCARDED, discardNotice(oldest));
+                state.end(oldest, Outcome.DISCARDED, discardNotice(oldest));
                 full.queue.add(task);
             }
             dropped.add(oldest == null ? task : oldest);
@@ -139,22 +137,24 @@ public final class Admission {
         for (Task victim : dropped) {
             if (victim == task) {
                 discard(task);
-            } else if (engine.host.mayBlock()) {
-                engine.execution.settle(victim);
+            } else if (victim.hasCallbacks()) {
+                // They are someone else's, and must neither see this caller's context nor hold it up.
+                state.execution.settleElsewhere(victim);
             } else {
-                // The victim's callbacks expect a thread on which they may block.
-                engine.execution.settleElsewhere(victim);
+                state.execution.settle(victim);
             }
         }
     }
 
     private @Nullable TaskRejectedException discardNotice(Task task) {
-        return task.kind() == Task.Kind.VOID ? null : Refusal.DISCARDED.exception(engine.pool(), engine.snapshot());
+        return task.kind() == Task.Kind.VOID
+                ? null
+                : Refusal.DISCARDED.exception(state.settings.pool(), state.snapshot());
     }
 
     private void refuse(Task task, Refusal refusal) {
-        if (engine.decide(task, Outcome.REJECTED, refusal.exception(engine.pool(), engine.snapshot()))) {
-            engine.execution.settleRefused(task);
+        if (state.decide(task, Outcome.REJECTED, refusal.exception(state.settings.pool(), state.snapshot()))) {
+            state.execution.settleRefused(task);
         }
     }
 }

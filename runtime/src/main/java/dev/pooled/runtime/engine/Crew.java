@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pool's threads, and the choice of which to wake or start. Guarded by the engine's lock.
+ * The pool's threads, and the choice of which to wake or start. Guarded by the pool's lock.
  *
  * <p>Waking a thread costs far more than a brief task does. So while tasks are brief, only one worker at a time is on
  * its way to the ready list, and it summons the next before it runs what it found. However many tasks block, each
@@ -118,31 +118,31 @@ final class Crew {
             search(worker);
             return Worker.Order.SPIN;
         }
-        worker.state = Worker.State.IDLE;
+        worker.duty = Worker.Duty.IDLE;
         idle.addFirst(worker);
         return mayTimeOut ? Worker.Order.PARK_FOR_KEEP_ALIVE : Worker.Order.PARK;
     }
 
     private void search(Worker worker) {
-        worker.state = Worker.State.SEARCHING;
+        worker.duty = Worker.Duty.SEARCHING;
         searching++;
     }
 
     /** Takes a worker that has come for a task off the books of those searching or idle. */
     void arrive(Worker worker) {
-        if (worker.state == Worker.State.SEARCHING) {
+        if (worker.duty == Worker.Duty.SEARCHING) {
             searching--;
-        } else if (worker.state == Worker.State.IDLE) {
+        } else if (worker.duty == Worker.Duty.IDLE) {
             idle.removeLastOccurrence(worker);
         } else {
             return;
         }
-        worker.state = Worker.State.BUSY;
+        worker.duty = Worker.Duty.BUSY;
     }
 
     void dismiss(Worker worker) {
         arrive(worker);
-        worker.state = Worker.State.DISMISSED;
+        worker.duty = Worker.Duty.DISMISSED;
         workers.remove(worker);
     }
 

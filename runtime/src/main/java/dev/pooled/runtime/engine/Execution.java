@@ -14,12 +14,12 @@ final class Execution {
     /** Tasks that complete one another settle recursively, so a long chain goes on from a fresh stack. */
     private static final int MAX_SETTLING_DEPTH = 32;
 
-    private final Engine engine;
+    private final PoolState state;
     private final EngineSettings settings;
     private final Host host;
 
-    Execution(Engine engine, EngineSettings settings, Host host) {
-        this.engine = engine;
+    Execution(PoolState state, EngineSettings settings, Host host) {
+        this.state = state;
         this.settings = settings;
         this.host = host;
     }
@@ -29,11 +29,16 @@ final class Execution {
         nesting.bodies++;
         try {
             if (run(task, null)) {
-                engine.settled();
+                state.settled();
             }
         } finally {
             nesting.bodies--;
             nesting.exit();
+        }
+        // An interrupt was meant for the caller, and must not be used up by the task that it happened to be running.
+        Task outer = nesting.worker == null ? null : nesting.worker.task;
+        if (task.result instanceof InterruptedException || (outer != null && outer.wasInterrupted())) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -59,7 +64,7 @@ final class Execution {
         if (worker != null) {
             Thread.interrupted();
         }
-        boolean undecided = engine.bodyReturned(task, worker, outcome, result, runNanos);
+        boolean undecided = state.bodyReturned(task, worker, outcome, result, runNanos);
         if (result instanceof Continuation continuation) {
             follow(task, continuation, undecided);
             return false;
@@ -86,7 +91,7 @@ final class Execution {
     }
 
     private void finish(Task task, @Nullable Object value, @Nullable Throwable failure) {
-        if (engine.decide(
+        if (state.decide(
                 task, failure == null ? Outcome.SUCCEEDED : Outcome.FAILED, failure == null ? value : failure)) {
             settle(task);
         }
@@ -111,7 +116,7 @@ final class Execution {
                 + EngineSettings.keyPrefix(settings.pool()) + "run-timeout if it needs longer.");
         Thread thread = task.thread;
         failure.setStackTrace(thread == null ? new StackTraceElement[0] : thread.getStackTrace());
-        if (engine.decide(task, Outcome.TIMED_OUT, failure)) {
+        if (state.decide(task, Outcome.TIMED_OUT, failure)) {
             settleElsewhere(task);
         }
         // Also if it was cancelled without an interrupt, since it holds its thread all the same.
@@ -123,7 +128,7 @@ final class Execution {
         try {
             if (nesting.settlements++ < MAX_SETTLING_DEPTH) {
                 deliver(task);
-                engine.settled();
+                state.settled();
             } else {
                 settleElsewhere(task);
             }
@@ -136,7 +141,7 @@ final class Execution {
     /** What a refusal sets off does not follow from accepted work, so it gets no way into a draining pool. */
     void settleRefused(Task task) {
         deliver(task);
-        engine.settled();
+        state.settled();
     }
 
     void settleElsewhere(Task task) {

@@ -3,7 +3,7 @@ package dev.pooled.runtime.engine;
 import dev.pooled.Outcome;
 import java.util.Arrays;
 
-/** The counts of one engine. Guarded by the engine's lock. */
+/** The counts of one engine. Guarded by the pool's lock. */
 final class Ledger {
 
     private final long[] outcomes = new long[Outcome.values().length];

@@ -6,48 +6,69 @@ import org.jspecify.annotations.Nullable;
 /** What the pools are doing on the current thread. A thread on which they do nothing has none. */
 public final class Nesting {
 
+    /** Deeper than these, a task is queued rather than run by its caller, so that stacks stay shallow. */
+    private static final int MAX_BODIES = 16;
+
+    private static final int MAX_STAGES = 32;
+
+    /** A worker that waits for such a queued task runs it after all, up to this depth, rather than deadlock. */
+    private static final int MAX_BODIES_WHEN_WAITING = 128;
+
     private static final ThreadLocal<Nesting> CURRENT = new ThreadLocal<>();
 
-    private final @Nullable Engine home;
-    private int entries;
+    final @Nullable Worker worker;
 
-    /** How many caller-run bodies are on this thread's stack. */
+    // How many of each are on this thread's stack.
     int bodies;
-
-    /** How many tasks are being settled on this thread's stack. */
     int settlements;
+    private int stages;
+    private int stagesOfTasks;
 
-    private Nesting(@Nullable Engine home) {
-        this.home = home;
+    private Nesting(@Nullable Worker worker) {
+        this.worker = worker;
     }
 
-    /** Whether the current thread runs a task of any pool, or code that a task's end has set off. */
+    /** Whether the current thread runs a task of any pool, or code that follows from one. */
     public static boolean isInsideTask() {
-        return CURRENT.get() != null;
+        Nesting nesting = CURRENT.get();
+        return nesting != null
+                && (nesting.worker != null || nesting.bodies + nesting.settlements + nesting.stagesOfTasks > 0);
     }
 
-    /** Runs code that a task left to be run later, so that a draining pool still accepts work from it. */
-    public static <T> T onBehalfOfTask(Supplier<T> code) {
+    /**
+     * Runs the action of a stage.
+     *
+     * @param ofTask whether a task attached it, so that a draining pool still accepts work from it
+     */
+    public static <T> T runStage(boolean ofTask, Supplier<T> action) {
         Nesting nesting = enter();
+        nesting.stages++;
+        nesting.stagesOfTasks += ofTask ? 1 : 0;
         try {
-            return code.get();
+            return action.get();
         } finally {
+            nesting.stages--;
+            nesting.stagesOfTasks -= ofTask ? 1 : 0;
             nesting.exit();
         }
     }
 
-    static void becomeWorkerOf(Engine engine) {
-        CURRENT.set(new Nesting(engine));
+    static void become(Worker worker) {
+        CURRENT.set(new Nesting(worker));
     }
 
-    static boolean isWorkerOf(Engine engine) {
+    static boolean isWorkerOf(PoolState pool) {
         Nesting nesting = CURRENT.get();
-        return nesting != null && nesting.home == engine;
+        return nesting != null && nesting.worker != null && nesting.worker.state == pool;
     }
 
-    static int callerRunDepth() {
+    static boolean isTooDeepToRun() {
         Nesting nesting = CURRENT.get();
-        return nesting == null ? 0 : nesting.bodies;
+        return nesting != null && (nesting.bodies >= MAX_BODIES || nesting.stages >= MAX_STAGES);
+    }
+
+    static boolean mayHelp(PoolState pool) {
+        return isWorkerOf(pool) && CURRENT.get().bodies < MAX_BODIES_WHEN_WAITING;
     }
 
     static Nesting enter() {
@@ -56,12 +77,12 @@ public final class Nesting {
             nesting = new Nesting(null);
             CURRENT.set(nesting);
         }
-        nesting.entries++;
         return nesting;
     }
 
+    /** Call after counting down what was counted up. */
     void exit() {
-        if (--entries == 0 && home == null) {
+        if (worker == null && bodies + settlements + stages == 0) {
             CURRENT.remove();
         }
     }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The admission rules: which tasks may run, which queue and which do not fit. A slot is the right to one of the pool's
- * threads. Guarded by the engine's lock.
+ * threads. Guarded by the pool's lock.
  */
 final class Slots {
 

@@ -1,7 +1,6 @@
 package dev.pooled.runtime.engine;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.function.Predicate;
 
@@ -11,18 +10,20 @@ import java.util.function.Predicate;
  */
 final class Spinner {
 
-    private static final long PATIENCE_NANOS = MICROSECONDS.toNanos(20);
-    private static final int MAX_YIELDS = 64;
+    /** These cost about as much CPU time as parking and being woken. */
+    private static final int MAX_YIELDS = 24;
+
     private static final int MAX_SKIPS = 256;
 
-    /** A yield that takes this long gave the core to other work, from which only a parked thread wins it back. */
-    private static final long LOST_CORE_NANOS = MICROSECONDS.toNanos(500);
+    /** A wait this long gave the core to other work, from which only a parked thread wins it back at once. */
+    private static final long LOST_CORE_NANOS = MILLISECONDS.toNanos(1);
 
-    private static final int REST_PER_TIME_LOST = 100;
-    private static final long MAX_REST_NANOS = SECONDS.toNanos(1);
+    private static final int LOSSES_BEFORE_REST = 3;
+    private static final long REST_NANOS = MILLISECONDS.toNanos(250);
 
     private final Host host;
     private long restUntil;
+    private int losses;
     private int skips;
     private int skipsAfterMiss;
 
@@ -42,19 +43,32 @@ final class Spinner {
         if (start - restUntil < 0) {
             return;
         }
+        boolean met = false;
         long waited = 0;
-        for (int i = 0; i < MAX_YIELDS && waited < PATIENCE_NANOS; i++) {
+        for (int i = 0; i < MAX_YIELDS && !met && waited < LOST_CORE_NANOS; i++) {
             Thread.yield();
+            met = condition.test(subject);
             waited = host.now() - start;
-            if (waited > LOST_CORE_NANOS) {
-                restUntil = start + Math.min(waited * REST_PER_TIME_LOST, MAX_REST_NANOS);
-            }
-            if (condition.test(subject)) {
-                skipsAfterMiss = 0;
-                return;
-            }
         }
-        skips = skipsAfterMiss;
-        skipsAfterMiss = Math.min(2 * skipsAfterMiss + 1, MAX_SKIPS);
+        learn(met, start, waited);
+    }
+
+    private void learn(boolean met, long start, long waited) {
+        // One lost core may be a garbage collection. A loss counts for as much as a thousand good waits.
+        if (waited >= LOST_CORE_NANOS) {
+            losses += 1000;
+        } else if (losses > 0) {
+            losses--;
+        }
+        if (losses >= LOSSES_BEFORE_REST * 1000) {
+            losses -= 1000;
+            restUntil = start + REST_NANOS;
+        }
+        if (!met) {
+            skips = skipsAfterMiss;
+            skipsAfterMiss = Math.min(2 * skipsAfterMiss + 1, MAX_SKIPS);
+        } else if (skipsAfterMiss > 0) {
+            skipsAfterMiss = 0;
+        }
     }
 }

@@ -22,7 +22,7 @@ public abstract class Task {
 
     static final long NOT_STARTED = Long.MIN_VALUE;
 
-    // Guarded by the engine's lock.
+    // Guarded by the pool's lock.
     @Nullable
     TaskList list;
 
@@ -55,6 +55,8 @@ public abstract class Task {
     @Nullable
     Thread thread;
 
+    private boolean interrupted;
+
     public abstract Kind kind();
 
     /** Describes this task to the application. */
@@ -84,6 +86,11 @@ public abstract class Task {
         resubmit.run();
     }
 
+    /** Whether settling this task would run application code. */
+    protected boolean hasCallbacks() {
+        return false;
+    }
+
     /** How this task ended, or null if it has not. */
     public final @Nullable Outcome outcome() {
         return outcome;
@@ -97,8 +104,13 @@ public abstract class Task {
     /** Interrupts the body if one of the pool's own threads is still inside it. */
     final synchronized void interrupt() {
         if (onWorker && thread != null) {
+            interrupted = true;
             thread.interrupt();
         }
+    }
+
+    final synchronized boolean wasInterrupted() {
+        return interrupted;
     }
 
     /** Once this returns, no interrupt that was meant for this task can arrive. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One of a pool's threads: it takes a task, runs it, and waits when there is none. */
 final class Worker implements Runnable {
 
-    enum State {
+    enum Duty {
         /** It will look for a task without being told to. */
         SEARCHING,
         /** It runs a task, or the callbacks on that task's future. */
@@ -29,23 +29,26 @@ final class Worker implements Runnable {
         LEAVE
     }
 
-    private final Engine engine;
-    private final ThreadFactory threads;
+    final PoolState state;
 
-    // Written under the engine's lock.
-    volatile State state = State.BUSY;
+    private final ThreadFactory threads;
+    private final Spinner spinner;
+
+    // Written under the pool's lock.
+    volatile Duty duty = Duty.BUSY;
     volatile @Nullable Thread thread;
 
     @Nullable
     Task task;
 
     // Used by this worker's thread alone.
-    boolean settledTask;
+    private boolean settledTask;
     boolean maySpin;
     boolean keepAliveOver;
 
-    Worker(Engine engine, ThreadFactory threads) {
-        this.engine = engine;
+    Worker(PoolState state, ThreadFactory threads, Spinner spinner) {
+        this.state = state;
+        this.spinner = spinner;
         this.threads = threads;
     }
 
@@ -63,12 +66,12 @@ final class Worker implements Runnable {
 
     @Override
     public void run() {
-        Nesting.becomeWorkerOf(engine);
+        Nesting.become(this);
         while (true) {
-            switch (engine.nextOrder(this)) {
+            switch (nextOrder()) {
                 case RUN -> runTask();
-                case SPIN -> engine.spinForTask();
-                case PARK_FOR_KEEP_ALIVE -> park(engine.settings.keepAlive());
+                case SPIN -> spinner.await(state.slots.ready, ready -> ready.size() > 0);
+                case PARK_FOR_KEEP_ALIVE -> park(state.settings.keepAlive());
                 case PARK -> park(Long.MAX_VALUE);
                 case LEAVE -> {
                     return;
@@ -77,17 +80,45 @@ final class Worker implements Runnable {
         }
     }
 
+    Order nextOrder() {
+        Worker summoned;
+        synchronized (state) {
+            if (settledTask) {
+                settledTask = false;
+                state.closeOne();
+            }
+            if (duty == Duty.DISMISSED) {
+                return Order.LEAVE;
+            }
+            state.crew.arrive(this);
+            state.refill(false);
+            Task task = state.slots.ready.first();
+            if (task == null) {
+                return state.crew.stand(this, state.phase == PoolState.Phase.STOPPED);
+            }
+            TaskList.unlink(task);
+            task.started = true;
+            task.onWorker = true;
+            task.thread = thread;
+            this.task = task;
+            state.watchdog.taskTaken();
+            summoned = state.followUp();
+        }
+        state.rouse(summoned);
+        return Order.RUN;
+    }
+
     void runTask() {
         // A callback of the previous task may have left the flag set.
         Thread.interrupted();
         keepAliveOver = false;
-        settledTask = engine.execution.run(requireNonNull(task), this);
+        settledTask = state.execution.run(requireNonNull(task), this);
         maySpin = true;
     }
 
     private void park(long nanos) {
-        long start = engine.host.now();
-        for (long left = nanos; state == State.IDLE; left = nanos - (engine.host.now() - start)) {
+        long start = state.host.now();
+        for (long left = nanos; duty == Duty.IDLE; left = nanos - (state.host.now() - start)) {
             if (left <= 0) {
                 keepAliveOver = true;
                 return;

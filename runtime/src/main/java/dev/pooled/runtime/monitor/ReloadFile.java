@@ -2,7 +2,6 @@ package dev.pooled.runtime.monitor;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolNames;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -15,7 +14,8 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.Config;
 
 /** The last readable content of {@code reload-file}. */
@@ -23,6 +23,9 @@ final class ReloadFile {
 
     /** A file that is written in place is empty or cut short for a moment, so a change must last this long. */
     private static final long SETTLING_NANOS = MILLISECONDS.toNanos(50);
+
+    private static final Pattern SIZE_KEY =
+            Pattern.compile("(?:%[^.]+\\.)?quarkus\\.pooled\\.(.+)\\.(?:core-size|max-size|queue-capacity)");
 
     private final Path path;
     private final List<String> profiles;
@@ -38,7 +41,7 @@ final class ReloadFile {
     }
 
     Optional<String> get(String key) {
-        return values.getOptionalValue(key, String.class);
+        return values.getOptionalValue(key.replace("\"", ""), String.class);
     }
 
     /** Reads the file again, and returns what is wrong with it. */
@@ -60,7 +63,8 @@ final class ReloadFile {
 
     private void parse(String content) throws IOException {
         Properties properties = new Properties();
-        properties.load(new StringReader(content.replace("\uFEFF", "")));
+        // Without quotes, a size here goes before the same one elsewhere, whichever of the two has them.
+        properties.load(new StringReader(content.replace("\uFEFF", "").replace("\"", "")));
         values = new SmallRyeConfigBuilder()
                 .addDefaultInterceptors()
                 .withProfiles(profiles)
@@ -76,15 +80,14 @@ final class ReloadFile {
 
     private Optional<String> complaintAbout(String key) {
         String ignored = key.replaceAll("\\p{Cntrl}", "?") + " in " + path + " has no effect. ";
-        Optional<PoolNames.Mention> mention = PoolNames.inProperty(key)
-                .filter(found -> Stream.of(PoolKey.CORE_SIZE, PoolKey.MAX_SIZE, PoolKey.QUEUE_CAPACITY)
-                        .anyMatch(size -> key.endsWith(size.suffix())));
-        if (mention.isEmpty()) {
+        Matcher size = SIZE_KEY.matcher(key);
+        if (!size.matches()) {
             return Optional.of(
                     ignored
                             + "Only quarkus.pooled.<pool>.core-size, .max-size and .queue-capacity, in lower case, are read from there.");
         }
-        return mention.filter(found -> !found.isOneOf(pools))
-                .map(found -> ignored + PoolNames.didYouMean(found.pool(), pools));
+        return pools.contains(size.group(1))
+                ? Optional.empty()
+                : Optional.of(ignored + PoolNames.didYouMean(size.group(1), pools));
     }
 }

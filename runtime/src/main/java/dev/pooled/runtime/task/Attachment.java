@@ -26,7 +26,7 @@ record Attachment(TaskContext context, boolean byTask) {
     }
 
     <U> U onItsBehalf(Supplier<U> code) {
-        return byTask ? Nesting.onBehalfOfTask(code) : code.get();
+        return Nesting.runStage(byTask, code);
     }
 
     void run(Runnable code) {

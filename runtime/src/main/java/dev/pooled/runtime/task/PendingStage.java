@@ -1,5 +1,7 @@
 package dev.pooled.runtime.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Continuation;
@@ -9,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ final class PendingStage extends Continuation {
     private final CompletionStage<?> stage;
     private final TaskContext context;
     private final ContextState scope;
+    private final AtomicReference<BiConsumer<@Nullable Object, @Nullable Throwable>> listener = new AtomicReference<>();
 
     private PendingStage(CompletionStage<?> stage, TaskContext context, ContextState scope) {
         this.stage = stage;
@@ -48,12 +52,21 @@ final class PendingStage extends Continuation {
 
     @Override
     protected void whenDone(BiConsumer<@Nullable Object, @Nullable Throwable> callback) {
-        TaskFuture.whenSettled(
-                stage, (value, failure) -> callback.accept(value, failure == null ? null : Failures.unwrap(failure)));
+        if (listener.compareAndSet(null, callback)) {
+            TaskFuture.whenSettled(stage, relayTo(listener));
+        }
+    }
+
+    /** Static, so that a shared stage that outlives the task holds the listener alone, which closing empties. */
+    private static BiConsumer<Object, Throwable> relayTo(
+            AtomicReference<BiConsumer<@Nullable Object, @Nullable Throwable>> listener) {
+        return (value, failure) ->
+                requireNonNull(listener.get()).accept(value, failure == null ? null : Failures.unwrap(failure));
     }
 
     @Override
     protected void close() {
+        listener.set((value, failure) -> {});
         try {
             // A subscription is this task's alone. Any other stage may be shared, so it is left to run.
             if (stage instanceof Subscription subscription) {

@@ -108,6 +108,11 @@ public final class PoolTask extends Task implements TaskContext.Work {
         transactions().whenEnded(committed -> resubmit.run());
     }
 
+    @Override
+    protected boolean hasCallbacks() {
+        return future != null && future.getNumberOfDependents() > 0;
+    }
+
     private Transactions transactions() {
         return site.dispatcher().contexts().transactions();
     }

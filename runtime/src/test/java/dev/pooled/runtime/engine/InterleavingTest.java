@@ -134,7 +134,7 @@ class InterleavingTest {
         void runWorkers() {
             for (int i = 0; i < workers.size(); i++) {
                 Worker worker = workers.get(i);
-                if (worker.state == Worker.State.SEARCHING && !gone.contains(worker)) {
+                if (worker.duty == Worker.Duty.SEARCHING && !gone.contains(worker)) {
                     work(worker);
                 }
             }
@@ -143,7 +143,7 @@ class InterleavingTest {
         void work(Worker worker) {
             Worker.Order order;
             do {
-                order = engine.nextOrder(worker);
+                order = worker.nextOrder();
                 if (order == Worker.Order.RUN) {
                     worker.runTask();
                 }

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
@@ -125,6 +126,22 @@ class WorkersTest {
 
         rig.awaitIdle();
         assertThat(task.outcome()).isEqualTo(Outcome.CANCELLED);
+    }
+
+    @Test
+    void aNestedTaskDoesNotUseUpTheInterruptOfTheOneAroundIt() {
+        rig.start(1, 1, 0);
+        TestTask inner = new TestTask(Task.Kind.RESULT, () -> catchThrowable(WorkersTest::waitForever));
+        TestTask outer = rig.run(() -> {
+            rig.submit(inner);
+            return waitForever();
+        });
+        inner.awaitStart();
+
+        rig.engine.cancel(outer, true);
+
+        rig.awaitIdle();
+        assertThat(inner.result()).isInstanceOf(InterruptedException.class);
     }
 
     private static Object waitForever() throws InterruptedException {

@@ -65,6 +65,7 @@ class LimitsReloaderTest {
     @ValueSource(
             strings = {
                 MAX + "=4",
+                "quarkus.pooled.\"test\".max-size=4",
                 "\uFEFF" + MAX + " = 4 \r\n\r\n",
                 "# größer\n" + MAX + ": 2C\n",
                 MAX + "=9\n%prod." + MAX + "=4"

@@ -1,0 +1,158 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.runtime.engine.PoolState.Phase;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** The steps that a submitter takes under the lock. {@link Admission} chooses among them. */
+final class Intake {
+
+    /** What became of a task that was offered. After any but the first, it is loose and its submitter's to deal with. */
+    enum Verdict {
+        ACCEPTED,
+        FULL,
+        /** The submitter is one of this pool's workers and may wait for the result, so queueing could deadlock. */
+        NESTED,
+        NO_THREAD,
+        CLOSED
+    }
+
+    private final PoolState state;
+    private final Slots slots;
+    private final TaskList loose;
+
+    Intake(PoolState state) {
+        this.state = state;
+        this.slots = state.slots;
+        this.loose = state.loose;
+    }
+
+    Verdict offer(Task task) {
+        task.submittedAt = state.host.now();
+        Worker summoned;
+        synchronized (state) {
+            Verdict verdict = place(task);
+            if (verdict != Verdict.ACCEPTED) {
+                loose.add(task);
+                return verdict;
+            }
+            summoned = state.followUp();
+        }
+        return state.rouse(summoned) || !withdraw(task) ? Verdict.ACCEPTED : Verdict.NO_THREAD;
+    }
+
+    private Verdict place(Task task) {
+        if (task.outcome != null) {
+            return Verdict.ACCEPTED;
+        }
+        if (!admits(task)) {
+            // Counted only when it is refused, so that a stream of these cannot keep a drain waiting.
+            return Verdict.CLOSED;
+        }
+        state.count(task);
+        if (task.kind() == Task.Kind.RESULT && !slots.hasFree(state.crew.size()) && Nesting.isWorkerOf(state)) {
+            if (!slots.belowMax()) {
+                return Verdict.NESTED;
+            }
+            slots.grant(task);
+            return Verdict.ACCEPTED;
+        }
+        return slots.admit(task, state.crew.size()) ? Verdict.ACCEPTED : Verdict.FULL;
+    }
+
+    private boolean admits(Task task) {
+        return state.phase == Phase.OPEN || (state.phase == Phase.DRAINING && isOwed(task));
+    }
+
+    private boolean isOwed(Task task) {
+        return task.owed || Nesting.isInsideTask() || state.host.continuesTask();
+    }
+
+    private boolean withdraw(Task task) {
+        synchronized (state) {
+            if (task.list != slots.ready) {
+                return false;
+            }
+            loose.add(task);
+            slots.release();
+            state.refill(false);
+            return true;
+        }
+    }
+
+    /** Accepts a task that will be offered later. Until then it counts as unfinished. */
+    boolean hold(Task task) {
+        synchronized (state) {
+            state.count(task);
+            if (task.outcome != null) {
+                return false;
+            }
+            loose.add(task);
+            task.owed = admits(task);
+            return task.owed;
+        }
+    }
+
+    /** Admits a loose task if there is room by now, and otherwise leaves it to {@code whenFull}, under the lock. */
+    boolean retry(Task task, Consumer<Slots> whenFull) {
+        Worker summoned;
+        synchronized (state) {
+            if (task.outcome != null || !admits(task)) {
+                return false;
+            }
+            if (!slots.admit(task, state.crew.size())) {
+                whenFull.accept(slots);
+            }
+            summoned = state.followUp();
+        }
+        state.rouse(summoned);
+        return true;
+    }
+
+    /** Waits until a loose task has been admitted. Returns false if the thread was interrupted or the pool closed. */
+    boolean awaitRoom(Task task) {
+        boolean owed = isOwed(task);
+        boolean open = retry(task, full -> {
+            task.owed = owed;
+            task.thread = Thread.currentThread();
+            full.blocked.add(task);
+            state.ledger.blocked();
+        });
+        while (open) {
+            synchronized (state) {
+                if (task.list == slots.blocked && Thread.currentThread().isInterrupted()) {
+                    loose.add(task);
+                }
+                if (task.list != slots.blocked) {
+                    return task.list != loose || task.started;
+                }
+            }
+            LockSupport.park(this);
+        }
+        return false;
+    }
+
+    /** Claims a task for the current thread to run: a loose one, or else an admitted one that no thread is coming for. */
+    boolean claim(Task task, boolean admitted) {
+        Worker summoned;
+        synchronized (state) {
+            boolean stranded = task.list == slots.ready && state.crew.isShortHanded();
+            if (admitted
+                    ? !stranded && !slots.queue.contains(task)
+                    : task.outcome != null || state.phase == Phase.STOPPED) {
+                return false;
+            }
+            if (stranded) {
+                slots.release();
+            }
+            loose.add(task);
+            task.started = true;
+            task.thread = Thread.currentThread();
+            state.ledger.callerRunStarted();
+            state.refill(false);
+            summoned = state.followUp();
+        }
+        state.rouse(summoned);
+        return true;
+    }
+}
