@@ -101,7 +101,7 @@ public final class TaskContext {
         Thread thread = Thread.currentThread();
         ClassLoader ownLoader = thread.getContextClassLoader();
         try {
-            thread.setContextClassLoader(loader);
+            useLoader(thread, loader);
             LogContext.replaceWith(mdc);
             kinds.requestScope.activate(scope);
             return carry(0, work, scope);
@@ -111,7 +111,14 @@ public final class TaskContext {
                 kinds.requestScope.deactivate();
             }
             MDC.clear();
-            thread.setContextClassLoader(ownLoader);
+            useLoader(thread, ownLoader);
+        }
+    }
+
+    /** It is nearly always the same one, and other threads read the memory that a write would claim. */
+    private static void useLoader(Thread thread, @Nullable ClassLoader loader) {
+        if (thread.getContextClassLoader() != loader) {
+            thread.setContextClassLoader(loader);
         }
     }
 

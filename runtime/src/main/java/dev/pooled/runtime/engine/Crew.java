@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Crew {
 
-    private static final long BRIEF_NANOS = MICROSECONDS.toNanos(20);
+    static final long BRIEF_NANOS = MICROSECONDS.toNanos(20);
 
     private final EngineSettings settings;
     private final Slots slots;
@@ -66,7 +66,10 @@ final class Crew {
     }
 
     void recordRunTime(long nanos) {
-        brief = nanos < BRIEF_NANOS;
+        // Written only when it changes, since every submitter and every waiting caller reads it.
+        if (brief != (nanos < BRIEF_NANOS)) {
+            brief = !brief;
+        }
     }
 
     /** Whether a ready task has no worker on its way. */

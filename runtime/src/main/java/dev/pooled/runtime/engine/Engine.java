@@ -48,7 +48,7 @@ public final class Engine {
         this.settings = settings;
         this.slots = state.slots;
         this.crew = state.crew;
-        this.joinSpinner = new Spinner(host);
+        this.joinSpinner = new Spinner(host, state.ledger);
     }
 
     /** Cancels a task, unless it has ended already. */

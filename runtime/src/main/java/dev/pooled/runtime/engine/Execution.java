@@ -60,11 +60,13 @@ final class Execution {
             runNanos = host.now() - start;
             recordTimes(task, start - task.submittedAt, runNanos);
         }
-        task.leaveThread();
+        boolean undecided = state.bodyReturned(task, worker, outcome, result, runNanos);
+        if (!undecided) {
+            task.leaveThread();
+        }
         if (worker != null) {
             Thread.interrupted();
         }
-        boolean undecided = state.bodyReturned(task, worker, outcome, result, runNanos);
         if (result instanceof Continuation continuation) {
             follow(task, continuation, undecided);
             return false;
@@ -103,8 +105,8 @@ final class Execution {
         }
     }
 
-    private static void disarmDeadline(Task task) {
-        Future<?> deadline = task.runDeadline;
+    private void disarmDeadline(Task task) {
+        Future<?> deadline = settings.runTimeout() > 0 ? task.runDeadline : null;
         if (deadline != null) {
             deadline.cancel(false);
         }

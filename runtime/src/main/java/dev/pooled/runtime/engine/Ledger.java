@@ -37,6 +37,11 @@ final class Ledger {
         runNanos += ran;
     }
 
+    /** May be read without the lock, as a hint. */
+    long completed() {
+        return completed;
+    }
+
     void ended(Outcome outcome) {
         outcomes[outcome.ordinal()]++;
     }

@@ -37,7 +37,7 @@ final class PoolState {
         this.settings = settings;
         this.host = host;
         this.slots = new Slots(settings);
-        Spinner spinner = new Spinner(host);
+        Spinner spinner = new Spinner(host, ledger);
         this.crew = new Crew(settings, slots, () -> new Worker(this, threads, spinner));
         this.watchdog = new Watchdog(this, settings, host);
         this.execution = new Execution(this, settings, host);
@@ -56,6 +56,10 @@ final class PoolState {
         Worker summoned;
         synchronized (this) {
             undecided = task.outcome == null;
+            if (undecided) {
+                // Whoever interrupts a task sets its outcome first, under this lock, and so will see this.
+                task.thread = null;
+            }
             if (undecided && result instanceof Continuation continuation) {
                 task.continuation = continuation;
                 loose.add(task);

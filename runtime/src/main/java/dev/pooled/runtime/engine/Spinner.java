@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.function.Predicate;
@@ -15,20 +16,28 @@ final class Spinner {
 
     private static final int MAX_SKIPS = 256;
 
-    /** A wait this long gave the core to other work, from which only a parked thread wins it back at once. */
-    private static final long LOST_CORE_NANOS = MILLISECONDS.toNanos(1);
+    /**
+     * A yield that takes this long, in which the pool got little done, gave the core to other work. Only a parked thread
+     * wins it back at once.
+     */
+    private static final long LOST_CORE_NANOS = MICROSECONDS.toNanos(500);
+
+    /** One loss may be a garbage collection, so it takes several, each of which this many good waits make up for. */
+    private static final int LOSS = 100;
 
     private static final int LOSSES_BEFORE_REST = 3;
     private static final long REST_NANOS = MILLISECONDS.toNanos(250);
 
     private final Host host;
+    private final Ledger ledger;
     private long restUntil;
-    private int losses;
+    private int debt;
     private int skips;
     private int skipsAfterMiss;
 
-    Spinner(Host host) {
+    Spinner(Host host, Ledger ledger) {
         this.host = host;
+        this.ledger = ledger;
         this.restUntil = host.now();
     }
 
@@ -43,6 +52,7 @@ final class Spinner {
         if (start - restUntil < 0) {
             return;
         }
+        long completedBefore = ledger.completed();
         boolean met = false;
         long waited = 0;
         for (int i = 0; i < MAX_YIELDS && !met && waited < LOST_CORE_NANOS; i++) {
@@ -50,20 +60,23 @@ final class Spinner {
             met = condition.test(subject);
             waited = host.now() - start;
         }
-        learn(met, start, waited);
+        boolean lostCore =
+                waited >= LOST_CORE_NANOS && (ledger.completed() - completedBefore) * Crew.BRIEF_NANOS < waited;
+        restIfCoresAreScarce(lostCore, start);
+        skipIfItKeepsMissing(met);
     }
 
-    private void learn(boolean met, long start, long waited) {
-        // One lost core may be a garbage collection. A loss counts for as much as a thousand good waits.
-        if (waited >= LOST_CORE_NANOS) {
-            losses += 1000;
-        } else if (losses > 0) {
-            losses--;
+    private void restIfCoresAreScarce(boolean lostCore, long now) {
+        if (lostCore && debt >= (LOSSES_BEFORE_REST - 1) * LOSS) {
+            restUntil = now + REST_NANOS;
+        } else if (lostCore) {
+            debt += LOSS;
+        } else if (debt > 0) {
+            debt--;
         }
-        if (losses >= LOSSES_BEFORE_REST * 1000) {
-            losses -= 1000;
-            restUntil = start + REST_NANOS;
-        }
+    }
+
+    private void skipIfItKeepsMissing(boolean met) {
         if (!met) {
             skips = skipsAfterMiss;
             skipsAfterMiss = Math.min(2 * skipsAfterMiss + 1, MAX_SKIPS);
