@@ -3,7 +3,7 @@ import { css } from 'lit';
 export const styles = css`
     :host {
         display: grid;
-        grid-template-columns: 190px minmax(0, 1fr);
+        grid-template-columns: 215px minmax(0, 1fr);
         align-items: start;
         gap: var(--lumo-space-m);
         padding: 0 var(--lumo-space-m) var(--lumo-space-m);
@@ -32,7 +32,7 @@ export const styles = css`
     }
     main {
         display: grid;
-        grid-template-columns: repeat(auto-fill, minmax(340px, 1fr));
+        grid-template-columns: repeat(auto-fill, minmax(300px, 1fr));
         grid-auto-flow: dense;
         gap: var(--lumo-space-m);
     }

@@ -29,6 +29,15 @@ public class TaskRejectedException extends RejectedExecutionException {
         super(message);
         this.pool = pool;
         this.reason = reason;
+        if (reason != Reason.DISCARDED && reason != Reason.EXPIRED) {
+            super.fillInStackTrace();
+        }
+    }
+
+    /** Does nothing. The constructor fills the trace in, except for a dropped task, where it would be someone else's. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return this;
     }
 
     /** The name of the pool. */

@@ -194,15 +194,22 @@ class MethodsTest {
 
     @Test
     void callbacksThatWaitForTheirOwnPoolDoNotDeadlock() throws Exception {
-        assertThat(joinFromCallbacks(5).get(30, SECONDS)).isEqualTo(5);
+        CompletableFuture<Integer> start = new CompletableFuture<>();
+        CompletableFuture<Integer> result =
+                work.future(() -> completedFuture(start.join())).thenApply(this::joinFromCallback);
+
+        start.complete(5);
+
+        assertThat(result.get(30, SECONDS)).isEqualTo(5);
     }
 
-    private CompletableFuture<Integer> joinFromCallbacks(int depth) {
-        CompletableFuture<Void> attached = new CompletableFuture<>();
-        CompletableFuture<Integer> result = work.future(() -> completedFuture(attached.join()))
-                .thenApply(done -> depth == 0 ? 0 : joinFromCallbacks(depth - 1).join() + 1);
-        attached.complete(null);
-        return result;
+    private int joinFromCallback(int depth) {
+        return depth == 0
+                ? 0
+                : work.future(() -> completedFuture(depth - 1))
+                                .thenApply(this::joinFromCallback)
+                                .join()
+                        + 1;
     }
 
     @Test

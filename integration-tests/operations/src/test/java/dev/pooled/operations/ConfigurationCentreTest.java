@@ -19,6 +19,7 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,9 +28,15 @@ class ConfigurationCentreTest {
 
     private static final String KEY = "/shop/quarkus.pooled.common.max-size";
 
+    /** The source insists on its server while the application is built, too. */
+    @AutoClose
+    static final TestingServer CENTRE = startCentre();
+
     @RegisterExtension
     static final QuarkusProdModeTest APP = new QuarkusProdModeTest()
             .withApplicationRoot(jar -> jar.addClass(Console.class))
+            .overrideConfigKey("io.smallrye.configsource.zookeeper.url", CENTRE.getConnectString())
+            .overrideConfigKey("io.smallrye.configsource.zookeeper.applicationId", "shop")
             .setForcedDependencies(
                     List.of(Dependency.of("io.smallrye.config", "smallrye-config-source-zookeeper", "3.16.0")));
 
@@ -48,20 +55,17 @@ class ConfigurationCentreTest {
 
     @Test
     void twoInstancesFollowOneChangeAndOutliveTheCentre() throws Exception {
-        InstanceSpec loopback = new InstanceSpec(
-                null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", "127.0.0.1"), "127.0.0.1");
-        try (TestingServer centre = new TestingServer(loopback, true);
-                ZooKeeper client = new ZooKeeper(centre.getConnectString(), 30_000, event -> {})) {
+        try (ZooKeeper client = new ZooKeeper(CENTRE.getConnectString(), 30_000, event -> {})) {
             client.create("/shop", new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
             client.create(KEY, "40".getBytes(UTF_8), ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
-            start(centre);
-            start(centre);
+            start();
+            start();
             expectFromBoth("Dev UI beans: 0");
 
             client.setData(KEY, "5".getBytes(UTF_8), -1);
             expectFromBoth("Pool common was resized from core=30, max=40, queue=60 to core=5, max=5, queue=60");
 
-            centre.stop();
+            CENTRE.stop();
             for (Process instance : instances) {
                 instance.getOutputStream().write("task\nhang\n".getBytes(UTF_8));
                 instance.getOutputStream().flush();
@@ -72,12 +76,21 @@ class ConfigurationCentreTest {
         }
     }
 
-    private void start(TestingServer centre) throws IOException {
+    private static TestingServer startCentre() {
+        try {
+            return new TestingServer(
+                    new InstanceSpec(
+                            null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", "127.0.0.1"), "127.0.0.1"),
+                    true);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void start() throws IOException {
         instances.add(new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
-                        "-Dio.smallrye.configsource.zookeeper.url=" + centre.getConnectString(),
-                        "-Dio.smallrye.configsource.zookeeper.applicationId=shop",
                         "-Dcurator-default-connection-timeout=1000",
                         "-Dquarkus.http.host-enabled=false",
                         "-Dquarkus.pooled.reload-interval=100ms",

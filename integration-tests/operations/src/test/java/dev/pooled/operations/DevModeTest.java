@@ -3,7 +3,6 @@ package dev.pooled.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quarkus.test.QuarkusDevModeTest;
-import io.quarkus.test.common.http.TestHTTPResource;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URI;
@@ -12,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.curator.test.InstanceSpec;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -19,24 +19,25 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DevModeTest {
 
+    private static final int PORT = InstanceSpec.getRandomPort();
+
     @RegisterExtension
     static final QuarkusDevModeTest APP = new QuarkusDevModeTest()
-            .withApplicationRoot(
-                    jar -> jar.addClass(Kitchen.class).addAsResource(new StringAsset("""
+            .withApplicationRoot(jar -> jar.addClass(Kitchen.class)
+                    .addAsResource(new StringAsset("""
                     quarkus.http.host=127.0.0.1
-                    quarkus.http.port=0
+                    quarkus.http.port=%d
                     quarkus.log.category."dev.pooled.runtime.task".level=OFF
                     quarkus.pooled.orders.core-size=4
                     quarkus.pooled.orders.max-size=8
                     quarkus.pooled.orders.queue-capacity=20
                     quarkus.pooled.orders.rejection-policy=discard
                     quarkus.pooled.orders.shutdown.timeout=1h
-                    """), "application.properties"));
+                    """.formatted(DevModeTest.PORT)), "application.properties"));
 
     private final HttpClient http = HttpClient.newHttpClient();
 
-    @TestHTTPResource
-    URI root;
+    private final URI root = URI.create("http://127.0.0.1:" + PORT);
 
     private String get(String path) throws IOException, InterruptedException {
         return http.send(HttpRequest.newBuilder(root.resolve(path)).build(), HttpResponse.BodyHandlers.ofString())

@@ -11,7 +11,6 @@ import java.util.concurrent.CompletableFuture;
 @ApplicationScoped
 public class Reports {
 
-    @RegisterForReflection
     public record Sales(long paid, long unfinished) {}
 
     private final EntityManager database;

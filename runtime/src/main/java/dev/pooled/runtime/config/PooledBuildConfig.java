@@ -16,15 +16,15 @@ import java.util.Optional;
 @ConfigRoot(phase = ConfigPhase.BUILD_AND_RUN_TIME_FIXED)
 public interface PooledBuildConfig {
 
-    /** The pool of a `@Pooled` method that names none. */
+    /** The pool of a {@code @Pooled} method that names none. */
     @WithDefault("common")
     String defaultPool();
 
-    /** What the build does about application code that makes threads outside a pool: `warn`, `fail` or `off`. */
+    /** What the build does about application code that makes threads outside a pool: {@code warn}, {@code fail} or {@code off}. */
     @WithDefault("warn")
     String audit();
 
-    /** Packages, classes and methods that the audit passes over, such as `com.acme.legacy.*` or `com.acme.Boot#start`. */
+    /** Packages, classes and methods that the audit passes over, such as {@code com.acme.legacy.*} or {@code com.acme.Boot#start}. */
     Optional<List<String>> auditIgnore();
 
     /** The pools, by name. */
@@ -35,7 +35,7 @@ public interface PooledBuildConfig {
     /** What is fixed about one pool. */
     interface PoolBuildConfig {
 
-        /** Where the default sizes come from: `common`, `expensive`, `io` or `cpu`. */
+        /** Where the default sizes come from: {@code common}, {@code expensive}, {@code io} or {@code cpu}. */
         @ConfigDocDefault("the pool's name if that is a profile, else common")
         Optional<String> profile();
     }

@@ -31,7 +31,7 @@ public interface PooledConfig {
     @ConfigDocDefault("off")
     Optional<String> statusLogInterval();
 
-    /** How often to read `core-size`, `max-size` and `queue-capacity` again, from all config sources and `reload-file`. */
+    /** How often to read {@code core-size}, {@code max-size} and {@code queue-capacity} again, from all config sources and {@code reload-file}. */
     @ConfigDocDefault("off, or 5s once reload-file is set")
     Optional<String> reloadInterval();
 
@@ -46,11 +46,11 @@ public interface PooledConfig {
     /** The settings of one pool. */
     interface PoolConfig {
 
-        /** The threads that are used before tasks queue: a number, or a multiple of the processors such as `4C`. */
+        /** The threads that are used before tasks queue: a number, or a multiple of the processors such as {@code 4C}. */
         @ConfigDocDefault("from the profile")
         Optional<String> coreSize();
 
-        /** The most tasks that run at once, as a number or such as `8C`. At most 32,767, or 1,000,000 virtual threads. */
+        /** The most tasks that run at once, as a number or such as {@code 8C}. At most 32,767, or 1,000,000 virtual threads. */
         @ConfigDocDefault("from the profile")
         Optional<String> maxSize();
 
@@ -58,11 +58,11 @@ public interface PooledConfig {
         @ConfigDocDefault("from the profile")
         Optional<String> queueCapacity();
 
-        /** How long a thread above `core-size` stays without work. */
+        /** How long a thread above {@code core-size} stays without work. */
         @ConfigDocDefault("60s")
         Optional<String> keepAlive();
 
-        /** Whether core threads also end after `keep-alive`. */
+        /** Whether core threads also end after {@code keep-alive}. */
         @ConfigDocDefault("false")
         Optional<String> allowCoreTimeout();
 
@@ -74,15 +74,15 @@ public interface PooledConfig {
         @ConfigDocDefault("<pool>-task-worker-")
         Optional<String> threadNamePrefix();
 
-        /** What a full pool does: `caller-runs`, `abort`, `discard`, `discard-oldest`, `block` or `custom`. */
+        /** What a full pool does: {@code caller-runs}, {@code abort}, {@code discard}, {@code discard-oldest}, {@code block} or {@code custom}. */
         @ConfigDocDefault("caller-runs")
         Optional<String> rejectionPolicy();
 
-        /** `queue-first` fills the queue before it grows past `core-size`; `threads-first` grows to `max-size` first. */
+        /** {@code queue-first} fills the queue before it grows past {@code core-size}; {@code threads-first} grows to {@code max-size} first. */
         @ConfigDocDefault("queue-first")
         Optional<String> growth();
 
-        /** `platform`, or `virtual` for a new virtual thread for each task, which needs Java 21 or later. */
+        /** {@code platform}, or {@code virtual} for a new virtual thread for each task, which needs Java 21 or later. */
         @ConfigDocDefault("platform")
         Optional<String> threads();
 
@@ -116,11 +116,11 @@ public interface PooledConfig {
     /** The alert thresholds of one pool. */
     interface AlertConfig {
 
-        /** The share of `max-size` in use, with tasks waiting or no queue, that raises an alert. */
+        /** The share of {@code max-size} in use, with tasks waiting or no queue, that raises an alert. */
         @ConfigDocDefault("0.8")
         Optional<String> utilization();
 
-        /** The share of `queue-capacity` in use that raises an alert. */
+        /** The share of {@code queue-capacity} in use that raises an alert. */
         @ConfigDocDefault("0.5")
         Optional<String> queueUsage();
 

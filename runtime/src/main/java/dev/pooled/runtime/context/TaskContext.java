@@ -1,6 +1,7 @@
 package dev.pooled.runtime.context;
 
 import dev.pooled.runtime.engine.Continuation;
+import dev.pooled.runtime.engine.Nesting;
 import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -141,7 +142,7 @@ public final class TaskContext {
     }
 
     private @Nullable Object runInScope(Work work, ContextState scope) throws Exception {
-        boolean listed = kinds.draining && kinds.lingering.add(scope);
+        boolean listed = kinds.draining && Nesting.isInsideTask() && kinds.lingering.add(scope);
         boolean lingers = false;
         try {
             Object result = work.runIn(scope);

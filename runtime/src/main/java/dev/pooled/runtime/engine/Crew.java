@@ -77,6 +77,12 @@ final class Crew {
         return slots.ready.size() > searching && !(brief && searching > 0);
     }
 
+    /** Whether one more ready task would get a thread without waiting for a busy one. */
+    boolean hasSpare() {
+        return idle.size() + searching > slots.ready.size()
+                || size() < Math.max(slots.taken() + 1, slots.limits().coreSize());
+    }
+
     /** Picks an idle or new worker, for the caller to rouse once it has let go of the lock. */
     @Nullable
     Worker summon() {

@@ -40,7 +40,6 @@ public final class Engine {
     private final EngineSettings settings;
     private final Slots slots;
     private final Crew crew;
-    private final Spinner joinSpinner;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     public Engine(EngineSettings settings, Host host, ThreadFactory threads) {
@@ -48,7 +47,6 @@ public final class Engine {
         this.settings = settings;
         this.slots = state.slots;
         this.crew = state.crew;
-        this.joinSpinner = new Spinner(host, state.ledger);
     }
 
     /** Cancels a task, unless it has ended already. */
@@ -65,9 +63,7 @@ public final class Engine {
 
     /** Gives a brief task the chance to finish before its caller parks to wait for it. */
     public void spinFor(Future<?> future) {
-        if (crew.tasksAreBrief()) {
-            joinSpinner.await(future, Future::isDone);
-        }
+        state.spinBeforeParking(future, Future::isDone);
     }
 
     public void prestart() {

@@ -50,8 +50,10 @@ final class Intake {
             return Verdict.CLOSED;
         }
         state.count(task);
-        if (task.kind() == Task.Kind.RESULT && !slots.hasFree(state.crew.size()) && Nesting.isWorkerOf(state)) {
-            if (!slots.belowMax()) {
+        boolean free = slots.hasFree(state.crew.size());
+        if (task.kind() == Task.Kind.RESULT && !(free && state.crew.hasSpare()) && Nesting.isWorkerOf(state)) {
+            // A free slot with no spare thread is that of a worker in a callback, which may be the submitter itself.
+            if (free || !slots.belowMax()) {
                 return Verdict.NESTED;
             }
             slots.grant(task);
@@ -118,6 +120,7 @@ final class Intake {
             full.blocked.add(task);
             state.ledger.blocked();
         });
+        state.spinBeforeParking(task, waiting -> waiting.list != slots.blocked);
         while (open) {
             synchronized (state) {
                 if (task.list == slots.blocked && Thread.currentThread().isInterrupted()) {
@@ -132,17 +135,14 @@ final class Intake {
         return false;
     }
 
-    /** Claims a task for the current thread to run: a loose one, or else an admitted one that no thread is coming for. */
-    boolean claim(Task task, boolean admitted) {
+    /** Claims a task for the current thread to run: a loose one, or else a waiting one that no thread is coming for. */
+    boolean claim(Task task, boolean waiting) {
         Worker summoned;
         synchronized (state) {
-            boolean stranded = task.list == slots.ready && state.crew.isShortHanded();
-            if (admitted
-                    ? !stranded && !slots.queue.contains(task)
-                    : task.outcome != null || state.phase == Phase.STOPPED) {
+            if (waiting ? !isUnattended(task) : task.outcome != null || state.phase == Phase.STOPPED) {
                 return false;
             }
-            if (stranded) {
+            if (task.list == slots.ready) {
                 slots.release();
             }
             loose.add(task);
@@ -154,5 +154,9 @@ final class Intake {
         }
         state.rouse(summoned);
         return true;
+    }
+
+    private boolean isUnattended(Task task) {
+        return slots.queue.contains(task) || (task.list == slots.ready && state.crew.isShortHanded());
     }
 }

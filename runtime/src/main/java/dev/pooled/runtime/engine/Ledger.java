@@ -2,6 +2,7 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import java.util.Arrays;
+import java.util.List;
 
 /** The counts of one engine. Guarded by the pool's lock. */
 final class Ledger {
@@ -66,6 +67,12 @@ final class Ledger {
                 completed,
                 waitNanos,
                 runNanos,
-                Arrays.stream(outcomes).boxed().toList());
+                outcomeCounts());
+    }
+
+    private List<Long> outcomeCounts() {
+        Long[] counts = new Long[outcomes.length];
+        Arrays.setAll(counts, ordinal -> outcomes[ordinal]);
+        return List.of(counts);
     }
 }

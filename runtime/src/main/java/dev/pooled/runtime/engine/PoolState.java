@@ -5,11 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.Outcome;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that one engine's lock guards, and the changes that its parts have in common. The lock is this object's monitor.
- * A method that does not take it needs it held, except {@link #rouse}, which needs it released.
+ * A method that does not take it needs it held, unless it says otherwise.
  */
 final class PoolState {
 
@@ -30,6 +31,8 @@ final class PoolState {
     /** Unfinished tasks that have no slot and wait for none. */
     final TaskList loose = new TaskList();
 
+    private final Spinner callerSpinner;
+
     volatile Phase phase = Phase.OPEN;
     private int idleWaiters;
 
@@ -41,6 +44,14 @@ final class PoolState {
         this.crew = new Crew(settings, slots, () -> new Worker(this, threads, spinner));
         this.watchdog = new Watchdog(this, settings, host);
         this.execution = new Execution(this, settings, host);
+        this.callerSpinner = new Spinner(host, ledger);
+    }
+
+    /** For a caller that waits on this pool, with the lock released. */
+    <T> void spinBeforeParking(T subject, Predicate<T> done) {
+        if (crew.tasksAreBrief()) {
+            callerSpinner.await(subject, done);
+        }
     }
 
     void count(Task task) {
@@ -190,7 +201,7 @@ final class PoolState {
         return worker;
     }
 
-    /** Returns false if the worker's thread could not be started. */
+    /** Call with the lock released. Returns false if the worker's thread could not be started. */
     boolean rouse(@Nullable Worker worker) {
         if (worker == null) {
             return true;

@@ -2,8 +2,10 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.TaskRejectedException;
 import dev.pooled.TaskRejectedException.Reason;
+import java.util.List;
 
 /** The ways in which a pool fails to run a task, each with its remedy. {@code @} stands for the pool's key prefix. */
+@SuppressWarnings("ImmutableEnumChecker")
 enum Refusal {
     SATURATED(Reason.SATURATED, "is full", "Raise @max-size or @queue-capacity, or change @rejection-policy."),
     NO_THREAD(Reason.SATURATED, "could not start a thread", "Lower @max-size, or raise the system's limit on threads."),
@@ -35,16 +37,16 @@ enum Refusal {
 
     private final Reason reason;
     private final String problem;
-    private final String remedy;
+    private final List<String> remedy;
 
     Refusal(Reason reason, String problem, String remedy) {
         this.reason = reason;
         this.problem = problem;
-        this.remedy = remedy;
+        this.remedy = List.of(remedy.split("@", -1));
     }
 
     TaskRejectedException exception(String pool, Snapshot figures) {
-        String fix = remedy.replace("@", EngineSettings.keyPrefix(pool));
+        String fix = String.join(EngineSettings.keyPrefix(pool), remedy);
         return new TaskRejectedException(pool, reason, "Pool " + pool + " " + problem + " (" + figures + "). " + fix);
     }
 }

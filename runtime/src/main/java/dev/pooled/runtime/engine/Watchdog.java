@@ -3,7 +3,6 @@ package dev.pooled.runtime.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.Outcome;
-import dev.pooled.TaskRejectedException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +13,7 @@ import java.util.List;
 final class Watchdog {
 
     private static final long RESCUE_CHECK_NANOS = MILLISECONDS.toNanos(50);
-    private static final int EXPIRY_BATCH = 1024;
+    private static final int EXPIRY_BATCH = 256;
 
     private final PoolState state;
     private final EngineSettings settings;
@@ -76,13 +75,12 @@ final class Watchdog {
         Worker summoned;
         synchronized (state) {
             expiryArmed = false;
-            // A batch shares one exception, since making one costs more than all the rest.
-            TaskRejectedException failure = Refusal.EXPIRED.exception(settings.pool(), state.snapshot());
+            Snapshot figures = state.snapshot();
             Task task;
             while (expired.size() < EXPIRY_BATCH
                     && (task = state.slots.queue.oldestDroppable()) != null
                     && isOverdue(task)) {
-                state.end(task, Outcome.EXPIRED, failure);
+                state.end(task, Outcome.EXPIRED, Refusal.EXPIRED.exception(settings.pool(), figures));
                 expired.add(task);
             }
             state.refill(false);

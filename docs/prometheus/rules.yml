@@ -1,0 +1,50 @@
+groups:
+  - name: quarkus-pooled
+    rules:
+      # The mean wait for a thread over all replicas, and 0 when no task ran. Scale on this.
+      - record: pool:queue_wait_seconds:mean2m
+        expr: >
+          sum by (job, name) (rate(executor_idle_seconds_sum[2m]))
+          / clamp_min(sum by (job, name) (rate(executor_idle_seconds_count[2m])), 0.001)
+
+      - alert: PoolIsLosingTasks
+        expr: sum without (outcome) (rate(pooled_tasks_total{outcome=~"rejected|discarded|expired"}[5m])) > 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Pool {{ $labels.name }} is turning tasks away. Raise its max-size, or add replicas."
+
+      - alert: PoolIsStuck
+        expr: executor_queued_tasks > 0 and rate(executor_completed_tasks_total[5m]) == 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Pool {{ $labels.name }} has tasks queued and finishes none. Look for HUNG in the log."
+
+      - alert: PoolQueueIsFilling
+        expr: executor_queued_tasks / (executor_queued_tasks + executor_queue_remaining_tasks) >= 0.5
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The queue of pool {{ $labels.name }} is at least half full. Raise its core-size."
+
+      - alert: PoolIsSlowingItsCallers
+        expr: rate(pooled_caller_runs_total[5m]) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Callers are running the tasks of pool {{ $labels.name }}. Raise its max-size."
+
+      - alert: PoolTasksAreFailing
+        expr: >
+          sum without (outcome) (rate(pooled_tasks_total{outcome=~"failed|timed_out"}[5m]))
+          / sum without (outcome) (rate(pooled_tasks_total[5m])) > 0.05
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Over 5% of the tasks of pool {{ $labels.name }} fail or time out."
