@@ -64,6 +64,7 @@ class MethodsTest {
         work.run(() -> fromVoid.complete(thread()));
 
         assertThat(fromVoid.get()).startsWith("one-");
+        settle();
         assertThat(work.future(() -> completedFuture(thread())).get()).startsWith("one-");
         assertThat(work.stage(() -> CompletableFuture.completedStage(thread()))
                         .toCompletableFuture()

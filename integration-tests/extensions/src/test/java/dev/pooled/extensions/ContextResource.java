@@ -1,10 +1,10 @@
 package dev.pooled.extensions;
 
-import io.quarkus.security.identity.SecurityIdentity;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
+import io.quarkus.security.identity.SecurityIdentity;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
@@ -60,7 +60,9 @@ public class ContextResource {
     @GET
     @Path("stage-on-event-loop")
     public CompletionStage<String> stageOnEventLoop() {
-        return pools.get("one").completedStage(1).thenApply(done -> identity.getPrincipal().getName());
+        return pools.get("one")
+                .completedStage(1)
+                .thenApply(done -> identity.getPrincipal().getName());
     }
 
     @GET

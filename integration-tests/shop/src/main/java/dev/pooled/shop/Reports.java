@@ -3,7 +3,6 @@ package dev.pooled.shop;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.pooled.Pooled;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.persistence.EntityManager;
 import java.util.concurrent.CompletableFuture;

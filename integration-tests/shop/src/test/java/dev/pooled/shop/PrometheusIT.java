@@ -1,5 +1,10 @@
 package dev.pooled.shop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -12,10 +17,6 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 
 /** Checks the manual's rules and dashboard on a real Prometheus that scrapes the shop under load. */
 @EnabledIfSystemProperty(named = "prometheus", matches = "true")
@@ -31,7 +32,10 @@ class PrometheusIT {
 
     @Test
     void promtoolAcceptsTheRules() throws IOException, InterruptedException {
-        assertThat(start("promtool", "check", "rules", DOCS.resolve("rules.yml").toString()).waitFor()).as(this::log).isZero();
+        assertThat(start("promtool", "check", "rules", DOCS.resolve("rules.yml").toString())
+                        .waitFor())
+                .as(this::log)
+                .isZero();
     }
 
     @Test
@@ -40,7 +44,8 @@ class PrometheusIT {
             Process prometheus = scrape(shop);
             try {
                 Shop.eventually(() -> assertThat(log()).containsPattern(LISTENING));
-                List<String> queries = new ArrayList<>(json.readTree(DOCS.resolve("dashboard.json").toFile()).findValuesAsText("expr"));
+                List<String> queries = new ArrayList<>(
+                        json.readTree(DOCS.resolve("dashboard.json").toFile()).findValuesAsText("expr"));
                 assertThat(queries).hasSize(14);
                 queries.addAll(List.of(
                         "pool:queue_wait_seconds:mean2m{name=\"order\"} > 0",
@@ -63,26 +68,40 @@ class PrometheusIT {
                 global: {scrape_interval: 250ms, evaluation_interval: 250ms}
                 rule_files: ["%s"]
                 scrape_configs: [{job_name: shop, metrics_path: /q/metrics, static_configs: [{targets: ["%s"]}]}]
-                """.formatted(DOCS.resolve("rules.yml"), shop.address.getAuthority()));
-        return start("prometheus", "--config.file=" + config, "--storage.tsdb.path=" + folder.resolve("data"), "--web.listen-address=127.0.0.1:0");
+                """.formatted(
+                        DOCS.resolve("rules.yml"), shop.address.getAuthority()));
+        return start(
+                "prometheus",
+                "--config.file=" + config,
+                "--storage.tsdb.path=" + folder.resolve("data"),
+                "--web.listen-address=127.0.0.1:0");
     }
 
     private boolean hasData(String query) {
         String promQl = query.replace("$pool", "order").replace("$__rate_interval", "1m");
-        String address = LISTENING.matcher(log()).results().findFirst().orElseThrow().group(1);
+        String address =
+                LISTENING.matcher(log()).results().findFirst().orElseThrow().group(1);
         try {
-            JsonNode answer = json.readTree(URI.create("http://" + address + "/api/v1/query?query=" + URLEncoder.encode(promQl, UTF_8)).toURL().openStream());
-            return answer.findValues("value").stream().anyMatch(sample -> !sample.get(1).asText().equals("NaN"));
+            JsonNode answer = json.readTree(
+                    URI.create("http://" + address + "/api/v1/query?query=" + URLEncoder.encode(promQl, UTF_8))
+                            .toURL()
+                            .openStream());
+            return answer.findValues("value").stream()
+                    .anyMatch(sample -> !sample.get(1).asText().equals("NaN"));
         } catch (IOException notReadyOrBadQuery) {
             return false;
         }
     }
 
     private Process start(String... command) throws IOException {
-        return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("tool.log").toFile()).start();
+        return new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("tool.log").toFile())
+                .start();
     }
 
     private String log() {
-        return org.assertj.core.api.Assertions.contentOf(folder.resolve("tool.log").toFile());
+        return org.assertj.core.api.Assertions.contentOf(
+                folder.resolve("tool.log").toFile());
     }
 }
