@@ -6,7 +6,8 @@ import org.eclipse.microprofile.context.ManagedExecutor;
 /**
  * A named, bounded executor. Inject one with {@link PoolName}, or look it up in {@link Pools}.
  *
- * <p>Its methods throw {@link TaskRejectedException} when a task is refused. The application's life cycle owns it, so
+ * <p>Its methods throw {@link TaskRejectedException} when a task is rejected; one that is discarded fails its
+ * future. The application's life cycle owns the pool, so
  * {@link #shutdown} and {@link #shutdownNow} throw {@link IllegalStateException}.
  */
 public interface Pool extends ManagedExecutor {

@@ -1,10 +1,10 @@
 package dev.pooled;
 
 /**
- * The sizes of a pool, which holds at most {@code maxSize + queueCapacity} tasks.
+ * The sizes of a pool. Tasks that run on their callers, or wait for a stage or a transaction, count against none.
  *
  * @param coreSize the threads that are used before tasks queue, from 0 to {@code maxSize}
- * @param maxSize the most tasks that run at once, from 1 to 1,000,000
+ * @param maxSize the most tasks that run on the pool's threads at once, from 1 to 1,000,000
  * @param queueCapacity the most tasks that wait for a thread, from 0 to 10,000,000
  */
 public record PoolLimits(int coreSize, int maxSize, int queueCapacity) {

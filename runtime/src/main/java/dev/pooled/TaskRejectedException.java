@@ -9,7 +9,7 @@ public class TaskRejectedException extends RejectedExecutionException {
 
     /** Why the task did not run. */
     public enum Reason {
-        /** All threads were busy and the queue was full. */
+        /** All threads were busy and the queue was full, or no thread could be started. */
         SATURATED,
         /** The pool was full, and its policy would have blocked an event loop. */
         EVENT_LOOP,

@@ -8,9 +8,12 @@ import dev.pooled.runtime.config.PoolProfile;
 import dev.pooled.runtime.config.PooledBuildConfig;
 import dev.pooled.runtime.config.Values;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
+import io.quarkus.deployment.IsProduction;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
+import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,6 +30,7 @@ import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.jandex.AnnotationInstance;
+import org.jboss.logging.Logger;
 
 /** Works out which pools the application has. */
 class PoolsProcessor {
@@ -114,6 +118,13 @@ class PoolsProcessor {
         unreferenced.removeAll(referenced);
         lookAlikes(profiles.keySet()).forEach(problems::produce);
         return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced));
+    }
+
+    /** Start-up warns of these too, and in dev mode and tests that follows at once. */
+    @BuildStep(onlyIf = IsProduction.class)
+    @Produce(ServiceStartBuildItem.class)
+    void warnOfUnusedPools(PoolCatalogBuildItem pools) {
+        pools.catalog().warnings().forEach(Logger.getLogger(PoolsProcessor.class)::warn);
     }
 
     private static Stream<ProblemBuildItem> lookAlikes(Set<String> names) {

@@ -1,6 +1,7 @@
 package dev.pooled.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pooled.Pool;
 import dev.pooled.PoolName;
@@ -17,8 +18,10 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.context.spi.ThreadContextProvider;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
@@ -158,6 +161,10 @@ class ContextTest {
     void aBrokenDecoratorFailsItsTask(String fault, String message) {
         MDC.put("id", fault);
         assertThat(Applications.failureOf(decorated.submit(() -> 1))).hasMessageContaining(message);
+
+        FutureTask<Integer> hidden = new FutureTask<>(() -> 1);
+        decorated.execute(hidden);
+        assertThatThrownBy(hidden::get).isInstanceOf(CancellationException.class);
     }
 
     static Runnable leaveTrail(String name, Runnable task) {

@@ -101,7 +101,7 @@ class FailuresTest {
     }
 
     @Test
-    void aTimeoutInterruptsTheTaskAndShowsWhereItWas() throws InterruptedException {
+    void aTimeoutInterruptsTheTaskAndFiresTheEvent() {
         Gate gate = new Gate();
 
         Throwable failure = pools.get("timed")
@@ -109,8 +109,12 @@ class FailuresTest {
                 .handle((done, thrown) -> thrown)
                 .join();
 
-        assertThat(failure).isInstanceOf(TimeoutException.class).hasStackTraceContaining("Gate.run");
-        gate.awaitInterrupt();
+        assertThat(failure)
+                .isInstanceOf(TimeoutException.class)
+                .hasMessageContaining("quarkus.pooled.timed.run-timeout");
+        assertThat(pools.awaitIdle(Applications.PATIENCE))
+                .as("the body was interrupted")
+                .isTrue();
         assertThat(listener.failures).extracting(TaskFailed::failure).containsExactly(failure);
     }
 
@@ -119,7 +123,12 @@ class FailuresTest {
         Pool pool = pools.get("queued");
         try (Gate gate = new Gate()) {
             pool.execute(gate);
-            pool.runAsync(() -> {}).whenComplete((done, failure) -> gate.run());
+            Thread test = Thread.currentThread();
+            pool.runAsync(() -> {}).whenComplete((done, failure) -> {
+                if (Thread.currentThread() != test) {
+                    gate.run();
+                }
+            });
             Throwable failure =
                     pool.runAsync(() -> {}).handle((done, thrown) -> thrown).join();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pooled.Pool;
+import dev.pooled.PoolLimits;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.TaskRejectedException;
@@ -183,6 +184,12 @@ class MethodsTest {
     @Test
     void nestedCallsDoNotDeadlockAPoolOfOne() {
         assertThat(joinNested(50).join()).isEqualTo(50);
+        one.resize(new PoolLimits(1, 1, 1));
+        assertThat(work.future(() -> completedFuture(
+                                joinNested(1).thenApplyAsync(count -> count + 1).join()))
+                        .join())
+                .isEqualTo(2);
+        one.resize(new PoolLimits(1, 1, 0));
         assertThat(work.future(() -> completedFuture(CompletableFuture.allOf(joinNested(1), joinNested(2))
                                 .join()))
                         .join())

@@ -16,6 +16,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.eclipse.microprofile.context.ManagedExecutor;
 import org.jboss.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,6 +77,9 @@ class ShutdownTest {
         @Inject
         Pools pools;
 
+        @Inject
+        ManagedExecutor quarkusExecutor;
+
         @Pooled("hasty")
         void stubborn(String name) {
             stubbornStarted.countDown();
@@ -85,7 +89,8 @@ class ShutdownTest {
         @Pooled("slow")
         void finishDuringDrain(int number) {
             hastyStopped.join();
-            followUp("follow-up " + number);
+            // From another thread, but in this task's request scope.
+            quarkusExecutor.runAsync(() -> followUp("follow-up " + number)).join();
         }
 
         @Pooled("slow")

@@ -77,7 +77,7 @@ final class PoolAssembly {
         Monitor monitor = new Monitor(watched, alert -> services.handOff(() -> announcer.accept(alert)));
         Drain drain = new Drain(drainTimeouts(watched), announcer);
         PoolRegistry registry = new PoolRegistry(pools, catalog.defaultPool(), timekeepers, shutdown, () -> {
-            contexts.expectDrain();
+            pools.forEach(pool -> pool.dispatcher().expectDrain());
             drain.run();
             failures.flush();
             services.close();

@@ -54,6 +54,7 @@ class FeaturesIT {
                 .map(setting -> setting.split("=", 2))
                 .forEach(setting -> environment.put("QUARKUS_POOLED_" + setting[0], setting[1]));
         shop = new Shop(folder, environment, "-XX:ActiveProcessorCount=3");
+        assertThat(shop.get("/probe/idle")).isEqualTo("true");
     }
 
     @AfterAll

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.config;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
@@ -15,5 +16,16 @@ public record PoolCatalog(Map<String, PoolProfile> profiles, String defaultPool,
 
     public SortedSet<String> names() {
         return new TreeSet<>(profiles.keySet());
+    }
+
+    /** A pool that nothing refers to is most often a misspelt key of another. */
+    public List<String> warnings() {
+        Set<String> referenced = names();
+        referenced.removeAll(unreferenced);
+        return unreferenced.stream()
+                .sorted()
+                .map(pool -> "Nothing refers to the pool \"" + pool + "\". " + PoolNames.didYouMean(pool, referenced)
+                        + " Use it in @Pooled or @PoolName, or correct or remove its keys.")
+                .toList();
     }
 }

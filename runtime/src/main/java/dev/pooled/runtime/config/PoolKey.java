@@ -39,7 +39,7 @@ public enum PoolKey {
         this.springSuffix = springSuffix;
     }
 
-    public String suffix() {
+    String suffix() {
         return suffix;
     }
 

@@ -73,7 +73,7 @@ public final class PoolReader {
 
     /** A size that is set moves an inherited one out of its way. Two that are set must agree. */
     public PoolLimits limits(boolean virtual) {
-        int ceiling = virtual ? PoolLimits.MAX_VIRTUAL_THREADS : PoolLimits.MAX_PLATFORM_THREADS;
+        int ceiling = EngineSettings.threadCeiling(virtual);
         PoolLimits inherited = profile.limits(processors);
         Optional<Integer> core = size(PoolKey.CORE_SIZE, 0, ceiling);
         Optional<Integer> max = size(PoolKey.MAX_SIZE, 1, ceiling);

@@ -50,7 +50,10 @@ public interface PooledConfig {
         @ConfigDocDefault("from the profile")
         Optional<String> coreSize();
 
-        /** The most tasks that run at once, as a number or such as {@code 8C}. At most 32,767, or 1,000,000 virtual threads. */
+        /**
+         * The most tasks on the pool's threads at once: a number, or such as {@code 8C}. At most 32,767, or 1,000,000
+         * for virtual threads.
+         */
         @ConfigDocDefault("from the profile")
         Optional<String> maxSize();
 

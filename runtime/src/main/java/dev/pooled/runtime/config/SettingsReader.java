@@ -10,7 +10,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.eclipse.microprofile.config.Config;
 
@@ -68,12 +67,7 @@ public final class SettingsReader {
                         + mention.pool() + "\". " + PoolNames.remedy(mention.pool(), pools));
             }
         }
-        Set<String> referenced = catalog.names();
-        referenced.removeAll(catalog.unreferenced());
-        for (String pool : new TreeSet<>(catalog.unreferenced())) {
-            warnings.add("Nothing refers to the pool \"" + pool + "\". " + PoolNames.didYouMean(pool, referenced)
-                    + " Use it in @Pooled or @PoolName, or correct or remove its keys.");
-        }
+        warnings.addAll(catalog.warnings());
         for (PoolSettings pool : settings.pools()) {
             PoolLimits limits = pool.engine().limits();
             if (!pool.engine().threadsFirst()

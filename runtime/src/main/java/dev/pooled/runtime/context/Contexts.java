@@ -49,8 +49,10 @@ public final class Contexts {
         return new TaskContext(this, applicationLoader, Map.of(), NO_SNAPSHOTS);
     }
 
-    public void expectDrain() {
+    /** Lists the scopes of running tasks. Those that begin from now on list themselves. */
+    public void expectDrain(Stream<ContextState> running) {
         draining = true;
+        running.forEach(lingering::add);
     }
 
     /** Whether this thread is in the scope of an unfinished task, as Mutiny's callbacks for it are. */

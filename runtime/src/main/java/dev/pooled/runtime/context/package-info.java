@@ -1,4 +1,4 @@
-/** What a task takes along from its caller, and what it must leave behind. One file for each kind of context. */
+/** What a task takes along from its caller, and what it must leave behind. */
 @NullMarked
 package dev.pooled.runtime.context;
 

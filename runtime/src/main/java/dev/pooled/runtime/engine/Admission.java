@@ -47,7 +47,7 @@ public final class Admission {
         switch (intake.offer(task)) {
             case ACCEPTED -> {}
             case FULL -> overflow(task, policy);
-            case NESTED -> runOnCaller(task);
+            case NESTED -> runOnCallerOrQueue(task);
             case NO_THREAD -> refuse(task, Refusal.NO_THREAD);
             case CLOSED -> refuse(task, Refusal.CLOSED);
         }
@@ -92,7 +92,7 @@ public final class Admission {
             }
             case NONE -> {
                 if (policy == RejectionPolicy.CALLER_RUNS || Nesting.isWorkerOf(state)) {
-                    runOnCaller(task);
+                    runOnCallerOrQueue(task);
                 } else if (!intake.awaitRoom(task)) {
                     refuse(task, state.phase == PoolState.Phase.OPEN ? Refusal.INTERRUPTED : Refusal.CLOSED);
                 }
@@ -100,7 +100,7 @@ public final class Admission {
         }
     }
 
-    private void runOnCaller(Task task) {
+    private void runOnCallerOrQueue(Task task) {
         if (Nesting.isTooDeepToRun()) {
             // Past the capacity if need be: the task was about to be run, so it is not refused now.
             if (!intake.retry(task, full -> full.queue.add(task))) {

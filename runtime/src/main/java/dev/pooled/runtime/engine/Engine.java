@@ -7,7 +7,6 @@ import dev.pooled.PoolLimits;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.engine.PoolState.Phase;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -141,6 +140,10 @@ public final class Engine {
         return settings.pool();
     }
 
+    public void handOff(Runnable applicationCode) {
+        state.host.handOff(applicationCode);
+    }
+
     public boolean isOpen() {
         return state.phase == Phase.OPEN;
     }
@@ -163,6 +166,12 @@ public final class Engine {
         return stopped.await(nanos, NANOSECONDS) && awaitIdle(nanos - (System.nanoTime() - start));
     }
 
+    long offers() {
+        synchronized (state) {
+            return state.ledger.offers();
+        }
+    }
+
     public List<Thread> threads() {
         synchronized (state) {
             return crew.threads();
@@ -171,11 +180,16 @@ public final class Engine {
 
     /** The bodies that have been running longest, oldest first. */
     public List<RunningTask> longestRunning(int limit) {
-        List<Task> tasks;
+        return RunningTask.oldestOf(startedTasks(), limit, state.host.now());
+    }
+
+    /** The tasks that have begun and are not over. */
+    public List<Task> startedTasks() {
         synchronized (state) {
-            tasks = new ArrayList<>(crew.runningTasks());
-            tasks.addAll(state.loose.toList());
+            return Stream.concat(
+                            crew.runningTasks().stream(),
+                            state.loose.toList().stream().filter(task -> task.started))
+                    .toList();
         }
-        return RunningTask.oldestOf(tasks, limit, state.host.now());
     }
 }

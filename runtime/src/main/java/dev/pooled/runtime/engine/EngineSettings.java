@@ -20,6 +20,11 @@ public record EngineSettings(
         long queueTimeout,
         long runTimeout) {
 
+    /** The largest maximum size that such a pool may have. */
+    public static int threadCeiling(boolean threadPerTask) {
+        return threadPerTask ? PoolLimits.MAX_VIRTUAL_THREADS : PoolLimits.MAX_PLATFORM_THREADS;
+    }
+
     /** What the configuration keys of a pool begin with, for look-ups and for messages that name a key. */
     public static String keyPrefix(String pool) {
         return "quarkus.pooled." + (pool.contains(".") ? '"' + pool + '"' : pool) + ".";

@@ -11,13 +11,13 @@ public final class Engines {
     public static boolean awaitIdle(Collection<Engine> engines, long nanos) {
         long start = System.nanoTime();
         while (true) {
-            long before = accepted(engines);
+            long before = offers(engines);
             for (Engine engine : engines) {
                 if (!engine.awaitIdle(nanos - (System.nanoTime() - start))) {
                     return false;
                 }
             }
-            if (accepted(engines) == before) {
+            if (offers(engines) == before) {
                 return true;
             }
             if (System.nanoTime() - start >= nanos) {
@@ -26,9 +26,7 @@ public final class Engines {
         }
     }
 
-    private static long accepted(Collection<Engine> engines) {
-        return engines.stream()
-                .mapToLong(engine -> engine.snapshot().accepted())
-                .sum();
+    private static long offers(Collection<Engine> engines) {
+        return engines.stream().mapToLong(Engine::offers).sum();
     }
 }

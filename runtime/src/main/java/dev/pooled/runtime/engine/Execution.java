@@ -37,7 +37,8 @@ final class Execution {
         }
         // An interrupt was meant for the caller, and must not be used up by the task that it happened to be running.
         Task outer = nesting.worker == null ? null : nesting.worker.task;
-        if (task.result instanceof InterruptedException || (outer != null && outer.wasInterrupted())) {
+        if ((task.outcome == Outcome.FAILED && task.result instanceof InterruptedException)
+                || (outer != null && outer.wasInterrupted())) {
             Thread.currentThread().interrupt();
         }
     }

@@ -32,11 +32,17 @@ final class Intake {
         Worker summoned;
         synchronized (state) {
             Verdict verdict = place(task);
-            if (verdict != Verdict.ACCEPTED) {
+            if (verdict == Verdict.ACCEPTED) {
+                summoned = state.followUp();
+            } else if (verdict == Verdict.NESTED
+                    && slots.belowMax()
+                    && state.crew.size() < slots.limits().maxSize()) {
+                slots.grant(task);
+                summoned = state.crew.recruit();
+            } else {
                 loose.add(task);
                 return verdict;
             }
-            summoned = state.followUp();
         }
         return state.rouse(summoned) || !withdraw(task) ? Verdict.ACCEPTED : Verdict.NO_THREAD;
     }
@@ -50,16 +56,17 @@ final class Intake {
             return Verdict.CLOSED;
         }
         state.count(task);
-        boolean free = slots.hasFree(state.crew.size());
-        if (task.kind() == Task.Kind.RESULT && !(free && state.crew.hasSpare()) && Nesting.isWorkerOf(state)) {
-            // A free slot with no spare thread is that of a worker in a callback, which may be the submitter itself.
-            if (free || !slots.belowMax()) {
-                return Verdict.NESTED;
-            }
-            slots.grant(task);
-            return Verdict.ACCEPTED;
+        state.ledger.offered();
+        if (task.kind() == Task.Kind.RESULT && wouldWaitForItsSubmitter()) {
+            return Verdict.NESTED;
         }
         return slots.admit(task, state.crew.size()) ? Verdict.ACCEPTED : Verdict.FULL;
+    }
+
+    /** A worker that is running callbacks has given up its slot, so a free slot may have no thread but that one. */
+    private boolean wouldWaitForItsSubmitter() {
+        boolean free = slots.hasFree(state.crew.size());
+        return !(free && state.crew.hasSpare()) && Nesting.isWorkerOf(state) && (!free || Nesting.isInCallbacks());
     }
 
     private boolean admits(Task task) {
@@ -91,6 +98,7 @@ final class Intake {
             }
             loose.add(task);
             task.owed = admits(task);
+            state.ledger.offered();
             return task.owed;
         }
     }

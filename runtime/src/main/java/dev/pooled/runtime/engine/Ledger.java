@@ -9,6 +9,7 @@ final class Ledger {
 
     private final long[] outcomes = new long[Outcome.values().length];
     private long submitted;
+    private long offers;
     private long callerRuns;
     private long blocked;
     private long completed;
@@ -21,6 +22,15 @@ final class Ledger {
     void submitted() {
         submitted++;
         open++;
+    }
+
+    void offered() {
+        offers++;
+    }
+
+    /** The times that a task was offered while the pool was open to it. Unlike those accepted, this never falls. */
+    long offers() {
+        return offers;
     }
 
     void callerRunStarted() {

@@ -62,6 +62,12 @@ public final class Nesting {
         return nesting != null && nesting.worker != null && nesting.worker.state == pool;
     }
 
+    /** Whether the current thread is a worker between two tasks. */
+    static boolean isInCallbacks() {
+        Nesting nesting = CURRENT.get();
+        return nesting != null && nesting.worker != null && nesting.worker.task == null;
+    }
+
     static boolean isTooDeepToRun() {
         Nesting nesting = CURRENT.get();
         return nesting != null && (nesting.bodies >= MAX_BODIES || nesting.stages >= MAX_STAGES);

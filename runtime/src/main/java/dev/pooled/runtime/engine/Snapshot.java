@@ -33,10 +33,6 @@ public record Snapshot(
         return outcomes.get(outcome.ordinal());
     }
 
-    long accepted() {
-        return submitted - refused();
-    }
-
     /** The tasks that were turned away. */
     public long refused() {
         return count(Outcome.REJECTED) + count(Outcome.DISCARDED);

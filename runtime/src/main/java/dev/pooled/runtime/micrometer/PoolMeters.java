@@ -14,10 +14,15 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.search.Search;
+import io.quarkus.runtime.LaunchMode;
+import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
@@ -27,6 +32,8 @@ public class PoolMeters implements Timekeeping, MeterBinder {
 
     /** Pools may exist before or after Quarkus has configured its registry, and meters must come after. */
     private final CompletableFuture<MeterRegistry> configured = new CompletableFuture<>();
+
+    private final Set<String> pools = ConcurrentHashMap.newKeySet();
 
     @Override
     public void bindTo(MeterRegistry registry) {
@@ -40,6 +47,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
 
     @Override
     public TaskTimer watch(Engine engine) {
+        pools.add(engine.pool());
         Tags tags = Tags.of("name", engine.pool());
         return onceConfigured(registry -> {
             registerFigures(registry, engine, tags);
@@ -67,6 +75,18 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                     .register(registry);
             return (waitNanos, runNanos) -> run.record(runNanos, NANOSECONDS);
         });
+    }
+
+    /** The registry is a static one. Quarkus empties it for a live reload, but not for the next test application. */
+    @PreDestroy
+    void unregisterAfterTest() {
+        if (LaunchMode.current() == LaunchMode.TEST) {
+            configured.thenAccept(registry -> Search.in(registry)
+                    .name(name -> name.startsWith("executor") || name.startsWith("pooled."))
+                    .tag("name", pools::contains)
+                    .meters()
+                    .forEach(registry::remove));
+        }
     }
 
     private TaskTimer onceConfigured(Function<MeterRegistry, TaskTimer> registration) {

@@ -5,6 +5,7 @@ import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.EngineSettings;
 import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 
@@ -57,7 +58,7 @@ public final class WatchedPool {
     }
 
     private int threadCeiling() {
-        return settings.engine().threadPerTask() ? PoolLimits.MAX_VIRTUAL_THREADS : PoolLimits.MAX_PLATFORM_THREADS;
+        return EngineSettings.threadCeiling(settings.engine().threadPerTask());
     }
 
     private static String describe(PoolLimits limits) {

@@ -8,20 +8,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The JDK's forms of work, as task bodies. */
-public final class Bodies {
+final class Bodies {
 
     private Bodies() {}
 
-    public static Body of(Runnable runnable, @Nullable Object result) {
+    static Body of(Runnable runnable, @Nullable Object result) {
         return new OfRunnable(requireNonNull(runnable), result);
     }
 
-    public static Body of(Callable<?> callable) {
+    static Body of(Callable<?> callable) {
         return new OfCallable(requireNonNull(callable));
     }
 
     /** A supplier, named after the action of the application's that it stands for. */
-    public static Body of(Supplier<?> supplier, Object action) {
+    static Body of(Supplier<?> supplier, Object action) {
         return new OfSupplier(requireNonNull(supplier), action);
     }
 

@@ -18,7 +18,7 @@ public interface Body {
         return List.of();
     }
 
-    /** Called if the task ends without a result. */
+    /** Called if the task was accepted and then failed or was abandoned. */
     default void giveUp() {}
 
     /** Names a lambda after the class that it is written in. */

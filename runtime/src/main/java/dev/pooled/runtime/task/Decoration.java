@@ -45,6 +45,11 @@ public final class Decoration {
         CURRENT.set(run);
         try {
             decorated.run();
+        } catch (Throwable failure) {
+            if (run.result instanceof PendingStage unwanted) {
+                unwanted.unsubscribe();
+            }
+            throw failure;
         } finally {
             CURRENT.set(outer);
         }

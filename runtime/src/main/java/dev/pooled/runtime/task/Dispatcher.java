@@ -7,6 +7,7 @@ import dev.pooled.runtime.engine.Admission;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,13 @@ public final class Dispatcher implements Executor {
 
     TaskSite stageSite(boolean composes) {
         return composes ? composingStageSite : stageSite;
+    }
+
+    /** Lets code that runs on other threads, in the scope of a task that has begun, submit during the drain. */
+    public void expectDrain() {
+        contexts.expectDrain(engine.startedTasks().stream()
+                .map(task -> ((PoolTask) task).scope())
+                .filter(Objects::nonNull));
     }
 
     /** Runs the decorators, on the calling thread. Null if the pool has none. */

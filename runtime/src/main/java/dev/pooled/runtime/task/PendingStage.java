@@ -68,12 +68,16 @@ final class PendingStage extends Continuation {
     protected void close() {
         listener.set((value, failure) -> {});
         try {
-            // A subscription is this task's alone. Any other stage may be shared, so it is left to run.
-            if (stage instanceof Subscription subscription) {
-                subscription.unsubscribe();
-            }
+            unsubscribe();
         } finally {
             context.destroy(scope);
+        }
+    }
+
+    /** A subscription is this task's alone. Any other stage may be shared, so it is left to run. */
+    void unsubscribe() {
+        if (stage instanceof Subscription subscription) {
+            subscription.unsubscribe();
         }
     }
 }

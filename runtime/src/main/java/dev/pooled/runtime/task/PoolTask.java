@@ -21,6 +21,8 @@ public final class PoolTask extends Task implements TaskContext.Work {
     private final @Nullable Decoration decoration;
     private final @Nullable PoolFuture<?> future;
 
+    private @Nullable ContextState scope;
+
     /** Set once the submitter has gone on, so that there is nobody to throw a refusal to. */
     private boolean detached;
 
@@ -81,6 +83,11 @@ public final class PoolTask extends Task implements TaskContext.Work {
         }
     }
 
+    @Nullable
+    ContextState scope() {
+        return scope;
+    }
+
     boolean cancel(boolean interrupt) {
         return site.dispatcher().engine.cancel(this, interrupt);
     }
@@ -105,7 +112,15 @@ public final class PoolTask extends Task implements TaskContext.Work {
     @Override
     protected void afterCallersTransaction(Runnable resubmit) {
         detached = true;
-        transactions().whenEnded(committed -> resubmit.run());
+        Thread caller = Thread.currentThread();
+        transactions().whenEnded(committed -> {
+            if (Thread.currentThread().equals(caller)) {
+                resubmit.run();
+            } else {
+                // Such as the thread that times transactions out, which must not be kept busy with a task.
+                site.dispatcher().engine.handOff(resubmit);
+            }
+        });
     }
 
     @Override
@@ -124,6 +139,7 @@ public final class PoolTask extends Task implements TaskContext.Work {
 
     @Override
     public @Nullable Object runIn(ContextState scope) throws Exception {
+        this.scope = scope;
         return decoration == null ? callBody(scope) : decoration.around(() -> callBody(scope));
     }
 
@@ -162,7 +178,7 @@ public final class PoolTask extends Task implements TaskContext.Work {
         if (failed) {
             failures.report(describe(false), failure, context, future == null ? null : this::publish);
         }
-        if (outcome == Outcome.ABANDONED) {
+        if (outcome != Outcome.REJECTED) {
             body.giveUp();
         }
     }

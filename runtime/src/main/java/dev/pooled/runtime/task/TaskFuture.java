@@ -149,9 +149,10 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
         if (isDone()) {
             return;
         }
-        PoolTask own = task;
+        TaskFuture<?> awaited = Objects.requireNonNullElse(source, this);
+        PoolTask own = awaited.task;
         if (withoutLimit && own != null) {
-            dispatcher.admission.helpWith(own);
+            awaited.dispatcher.admission.helpWith(own);
         }
         dispatcher.engine.spinFor(this);
     }

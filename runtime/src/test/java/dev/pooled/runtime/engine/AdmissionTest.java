@@ -7,6 +7,7 @@ import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException.Reason;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -151,6 +152,18 @@ class AdmissionTest {
 
         assertThat(rig.engine.snapshot().callerRuns()).isEqualTo(16);
         assertThat(rig.engine.snapshot().count(Outcome.SUCCEEDED)).isEqualTo(18);
+    }
+
+    @Test
+    void aWorkersCallWaitCallIsNeverCallerRunWhileThereIsRoom() {
+        rig.start(1, 2, 10);
+
+        rig.run(() -> IntStream.range(0, 5_000)
+                        .mapToObj(i -> rig.run(() -> i).awaitOutcome())
+                        .toList())
+                .awaitOutcome();
+
+        assertThat(rig.engine.snapshot().callerRuns()).isZero();
     }
 
     private TestTask nest(int depth) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -85,15 +86,21 @@ class WorkersTest {
     @Test
     void aCancelledBodyIsInterruptedAndKeepsItsSlotUntilItReturns() {
         rig.start(1, 1, 1);
-        TestTask stubborn = rig.block();
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        AtomicBoolean interrupted = new AtomicBoolean();
+        TestTask stubborn = rig.run(() -> {
+            gate.join();
+            return interrupted.getAndSet(Thread.currentThread().isInterrupted());
+        });
         stubborn.awaitStart();
         TestTask next = rig.run(Thread::interrupted);
 
         assertThat(rig.engine.cancel(stubborn, true)).isTrue();
         assertThat(rig.block().outcome()).isEqualTo(Outcome.REJECTED);
-        stubborn.finish();
+        gate.complete(null);
 
         assertThat(next.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(interrupted).isTrue();
         assertThat(next.result()).as("interrupted").isEqualTo(false);
     }
 

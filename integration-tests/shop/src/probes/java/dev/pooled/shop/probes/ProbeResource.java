@@ -9,7 +9,6 @@ import dev.pooled.Pools;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException;
 import io.quarkus.narayana.jta.QuarkusTransaction;
-import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.security.runtime.QuarkusPrincipal;
 import io.quarkus.security.runtime.QuarkusSecurityIdentity;
@@ -31,7 +30,6 @@ import org.jboss.logmanager.MDC;
 
 /** Each endpoint acts one scene out and says what it saw. The pools {@code probe*} have one thread and one place. */
 @Path("probe")
-@EndpointDisabled(name = "shop.probes", stringValue = "false", disableIfMissing = true)
 public class ProbeResource {
 
     private final Work work;
