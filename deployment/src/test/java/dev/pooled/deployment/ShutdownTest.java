@@ -29,6 +29,8 @@ class ShutdownTest {
 
     @RegisterExtension
     static final QuarkusUnitTest APP = Applications.with("""
+                    # What YAML makes of "off".
+                    quarkus.pooled.audit=false
                     quarkus.pooled.slow.max-size=1
                     quarkus.pooled.hasty.max-size=1
                     quarkus.pooled.hasty.shutdown.wait-for-tasks=false

@@ -28,7 +28,8 @@ class ThreadAuditProcessor {
     FindingsBuildItem audit(
             PooledBuildConfig config, ApplicationCodeBuildItem code, BuildProducer<ProblemBuildItem> problems) {
         Entries entries = new Entries(key -> Optional.of(config.audit()));
-        Mode mode = entries.read("quarkus.pooled.audit", text -> Values.choice(text, Mode.class))
+        Mode mode = entries.read(
+                        "quarkus.pooled.audit", text -> Values.isOff(text) ? Mode.OFF : Values.choice(text, Mode.class))
                 .orElse(Mode.OFF);
         entries.problems().forEach(problem -> problems.produce(new ProblemBuildItem(problem)));
         if (mode == Mode.OFF) {

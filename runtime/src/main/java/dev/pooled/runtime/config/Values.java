@@ -16,6 +16,8 @@ public final class Values {
     private static final Set<String> YES = Set.of("true", "yes", "on", "1");
     private static final Set<String> NO = Set.of("false", "no", "off", "0");
 
+    private static final Set<String> OFF = Set.of("off", "none", "false");
+
     private Values() {}
 
     /** Reads {@code caller-runs}, {@code CALLER_RUNS} and {@code CallerRunsPolicy} alike. */
@@ -82,8 +84,9 @@ public final class Values {
         return isOff(text) ? Duration.ZERO : duration(text, false, "off, or a duration such as 60, 60s or PT1M");
     }
 
-    private static boolean isOff(String text) {
-        return text.equalsIgnoreCase("off") || text.equalsIgnoreCase("none");
+    /** YAML turns {@code off} into {@code false}. */
+    public static boolean isOff(String text) {
+        return OFF.contains(text.toLowerCase(Locale.ROOT));
     }
 
     private static Duration duration(String text, boolean positive, String allowed) {

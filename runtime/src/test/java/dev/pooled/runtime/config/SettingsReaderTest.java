@@ -98,6 +98,16 @@ class SettingsReaderTest {
         assertThat(pool("common").drainTimeout()).isEqualTo(Duration.ofMinutes(2));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"off", "None", "false"})
+    void offIsReadAlsoAsYamlPassesItOn(String value) {
+        set("status-log-interval", value);
+        set("common.run-timeout", value);
+
+        assertThat(read().statusLogInterval()).isZero();
+        assertThat(pool("common").engine().runTimeout()).isZero();
+    }
+
     @Test
     void anEnvironmentVariableReachesAPoolWithADash() {
         environment.put("QUARKUS_POOLED_BULK_MAIL_MAX_SIZE", "7");

@@ -67,11 +67,13 @@ class InterleavingTest {
     void aRetiringWorkerAgainstSubmit() {
         explore(pool -> {
             pool.submit();
-            pool.runWorkers();
             Worker retiring = pool.workers.get(0);
+            // With no other thread alive, no interleavings are spent on the set-up.
+            join(retiring.thread);
+            pool.runWorkers();
             retiring.keepAliveOver = true;
             Probe task = new Probe();
-            race(() -> pool.work(retiring), () -> pool.admission.submit(task));
+            race(() -> pool.admission.submit(task), () -> pool.work(retiring));
             pool.runWorkers();
 
             check(task.runs == 1, "the task was not left behind");
@@ -86,6 +88,10 @@ class InterleavingTest {
         Thread thread = new Thread(one);
         thread.start();
         other.run();
+        join(thread);
+    }
+
+    private static void join(Thread thread) {
         try {
             thread.join();
         } catch (InterruptedException e) {
