@@ -69,7 +69,8 @@ final class PoolAssembly {
             RejectionHandler handler = beans.handlerOf(pool.name()).orElse((task, stats) -> RejectionPolicy.ABORT);
             Dispatcher dispatcher =
                     new Dispatcher(engine, handler, contexts, beans.decoratorsOf(pool.name()), failures, timer);
-            pools.add(new ManagedPool(dispatcher, new WatchedPool(engine, pool, processors, services::now)));
+            pools.add(new ManagedPool(
+                    dispatcher, new WatchedPool(engine, dispatcher.stalls(), pool, processors, services::now)));
         }
 
         Consumer<Object> announcer = event -> contexts.blank().run(() -> events.fire(event));

@@ -108,7 +108,7 @@ final class ServiceThreads implements Host {
     }
 
     private ThreadFactory threads(String name) {
-        return work -> WorkerThreads.prepare(new Thread(null, work, name, 0, false), "pooled-" + name, loader);
+        return work -> WorkerThreads.prepare(WorkerThreads.platform(work), "pooled-" + name, loader);
     }
 
     /** An executor would swallow the failure, and stop repeating the action. */

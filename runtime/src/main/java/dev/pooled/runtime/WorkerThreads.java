@@ -1,7 +1,6 @@
 package dev.pooled.runtime;
 
 import dev.pooled.runtime.config.PoolSettings;
-import dev.pooled.runtime.monitor.MeasuredThread;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -13,7 +12,7 @@ final class WorkerThreads {
     static ThreadFactory of(PoolSettings pool) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         AtomicLong numbers = new AtomicLong();
-        ThreadFactory unnamed = pool.engine().threadPerTask() ? virtual() : MeasuredThread::new;
+        ThreadFactory unnamed = pool.engine().threadPerTask() ? virtual() : WorkerThreads::platform;
         return work -> prepare(unnamed.newThread(work), pool.threadNamePrefix() + numbers.incrementAndGet(), loader);
     }
 
@@ -24,6 +23,10 @@ final class WorkerThreads {
         thread.setDaemon(true);
         thread.setPriority(Thread.NORM_PRIORITY);
         return thread;
+    }
+
+    static Thread platform(Runnable work) {
+        return new Thread(null, work, "", 0, false);
     }
 
     /** By reflection, because this is compiled for Java 17. */

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 /** Starts from a badly sized pool, asks the advisor once, and compares its advice with a sweep of sizes. */
 final class AdvisorTrial {
 
-    private static final int[] SIZES = {1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 32, 48, 64, 128};
+    private static final int[] SIZES = {1, 2, 3, 4, 5, 6, 8, 12, 16, 20, 24, 32, 48, 64, 128};
     private static final int QUEUE = 200;
     private static final Duration RUN = Duration.ofSeconds(1);
 

@@ -48,7 +48,7 @@ final class Advisor {
                 "Over %.0f s, %.1f tasks arrived a second. Each was queued for %.3f ms and ran for %.3f ms.",
                 seconds, arrivals, queued, run);
 
-        double stalled = Math.min(millisEach(load.stalledNanos(), onWorkers), run);
+        double stalled = Double.isNaN(load.stalledShare()) ? 0 : run * load.stalledShare();
         double compute = Math.min(millisEach(load.cpuNanos(), onWorkers), run);
         double wait = Math.max(run - compute - stalled, 0);
         double threads = Math.min(demand(arrivals, queued + compute + wait), cap(compute, wait, stalled));
@@ -81,13 +81,13 @@ final class Advisor {
             say("There is no CPU time for these threads, as for all virtual ones, so the processors set no cap.");
             return Double.MAX_VALUE;
         }
-        double cap = processors * (1 + wait / compute);
+        // Tasks do not take turns neatly, so with no headroom the processors would sometimes find all of them waiting.
+        double cap = processors * (1 + HEADROOM * wait / compute);
         say(
-                "Cap: %d processors x (1 + %.3f ms waiting / %.3f ms computing) = %.1f threads.",
-                processors, wait, compute, cap);
-        if (load.stalledNanos() < 0) {
-            say(
-                    "This system counts time in line for a processor as waiting, so the cap is too high if they are all busy.");
+                "Cap: %d processors x (1 + %.3f ms waiting / %.3f ms computing x %.2f) = %.1f threads.",
+                processors, wait, compute, HEADROOM, cap);
+        if (Double.isNaN(load.stalledShare())) {
+            say("Time in line for a processor was not measured, so the cap is too high if they are all busy.");
         } else {
             say("The %.3f ms that each task stood in line for a processor count as neither.", stalled);
         }
@@ -95,7 +95,7 @@ final class Advisor {
     }
 
     private static double millisEach(long nanos, long tasks) {
-        return Math.max(nanos, 0) / 1e6 / tasks;
+        return nanos / 1e6 / tasks;
     }
 
     @SuppressWarnings("AnnotateFormatMethod")

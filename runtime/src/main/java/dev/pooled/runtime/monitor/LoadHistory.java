@@ -2,9 +2,13 @@ package dev.pooled.runtime.monitor;
 
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
+import dev.pooled.runtime.task.StallSampler;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
@@ -13,24 +17,22 @@ final class LoadHistory {
 
     private static final int SAMPLES = 12;
 
-    private record Sample(long time, Snapshot figures, long cpuNanos, long stalledNanos) {}
-
-    private record ThreadTimes(long cpuNanos, long stalledNanos) {}
+    private record Sample(long time, Snapshot figures, long cpuNanos, StallSampler.Totals stalls) {}
 
     private final Engine engine;
+    private final StallSampler stalls;
     private final boolean hasCpuTime;
     private final LongSupplier clock;
     private final Deque<Sample> samples = new ArrayDeque<>();
-    private Map<Thread, ThreadTimes> lastSeen = Map.of();
+    private Map<Thread, Long> cpuByThread = Map.of();
     private Sample latest;
-    private boolean cpuKnown;
-    private boolean stallsKnown;
 
-    LoadHistory(Engine engine, boolean hasCpuTime, LongSupplier clock) {
+    LoadHistory(Engine engine, StallSampler stalls, boolean hasCpuTime, LongSupplier clock) {
         this.engine = engine;
+        this.stalls = stalls;
         this.hasCpuTime = hasCpuTime;
         this.clock = clock;
-        this.latest = new Sample(clock.getAsLong(), engine.snapshot(), 0, 0);
+        this.latest = new Sample(clock.getAsLong(), engine.snapshot(), 0, stalls.totals());
         samples.add(latest);
     }
 
@@ -40,6 +42,8 @@ final class LoadHistory {
                 && now.figures().active() == 0) {
             // Quiet time before a load would only water its arrival rate down.
             samples.clear();
+        } else if (hasCpuTime) {
+            stalls.startRound();
         }
         samples.addLast(now);
         if (samples.size() > SAMPLES) {
@@ -50,43 +54,34 @@ final class LoadHistory {
     synchronized Load recentLoad() {
         Sample from = samples.getFirst();
         Sample to = measure();
+        double stalledShare =
+                (double) (to.stalls().stalledNanos() - from.stalls().stalledNanos())
+                        / (to.stalls().runNanos() - from.stalls().runNanos());
         return new Load(
-                to.time() - from.time(),
-                from.figures(),
-                to.figures(),
-                cpuKnown ? to.cpuNanos() - from.cpuNanos() : -1,
-                stallsKnown ? to.stalledNanos() - from.stalledNanos() : -1);
+                to.time() - from.time(), from.figures(), to.figures(), to.cpuNanos() - from.cpuNanos(), stalledShare);
     }
 
     private Sample measure() {
         Snapshot figures = engine.snapshot();
-        long cpu = latest.cpuNanos();
-        long stalled = latest.stalledNanos();
-        if (hasCpuTime
-                && (figures.active() > 0
-                        || figures.completed() != latest.figures().completed())) {
-            Map<Thread, ThreadTimes> seen = readThreads();
-            for (Map.Entry<Thread, ThreadTimes> thread : seen.entrySet()) {
-                ThreadTimes before = lastSeen.getOrDefault(thread.getKey(), new ThreadTimes(0, 0));
-                cpu += Math.max(thread.getValue().cpuNanos() - before.cpuNanos(), 0);
-                stalled += Math.max(thread.getValue().stalledNanos() - before.stalledNanos(), 0);
-            }
-            lastSeen = seen;
-        }
-        latest = new Sample(clock.getAsLong(), figures, cpu, stalled);
+        boolean worked =
+                figures.active() > 0 || figures.completed() != latest.figures().completed();
+        long cpu = latest.cpuNanos() + (hasCpuTime && worked ? cpuSinceLastReading() : 0);
+        latest = new Sample(clock.getAsLong(), figures, cpu, stalls.totals());
         return latest;
     }
 
-    private Map<Thread, ThreadTimes> readThreads() {
-        Map<Thread, ThreadTimes> seen = new HashMap<>();
-        for (Thread thread : engine.threads()) {
-            if (thread instanceof MeasuredThread measured) {
-                ThreadTimes times = new ThreadTimes(measured.cpuNanos(), measured.stalledNanos());
-                cpuKnown |= times.cpuNanos() > 0;
-                stallsKnown |= times.stalledNanos() > 0;
-                seen.put(thread, times);
-            }
+    @SuppressWarnings("deprecation")
+    private long cpuSinceLastReading() {
+        ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+        Map<Thread, Long> seen = new HashMap<>();
+        long used = 0;
+        for (Thread thread : jvm.isThreadCpuTimeSupported() ? engine.threads() : List.<Thread>of()) {
+            // Negative for a thread that has just ended.
+            long cpu = Math.max(jvm.getThreadCpuTime(thread.getId()), 0);
+            used += Math.max(cpu - cpuByThread.getOrDefault(thread, 0L), 0);
+            seen.put(thread, cpu);
         }
-        return seen;
+        cpuByThread = seen;
+        return used;
     }
 }

@@ -6,6 +6,7 @@ import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.task.StallSampler;
 import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 
@@ -19,11 +20,11 @@ public final class WatchedPool {
     private final int processors;
     private final LoadHistory history;
 
-    public WatchedPool(Engine engine, PoolSettings settings, int processors, LongSupplier clock) {
+    public WatchedPool(Engine engine, StallSampler stalls, PoolSettings settings, int processors, LongSupplier clock) {
         this.engine = engine;
         this.settings = settings;
         this.processors = processors;
-        this.history = new LoadHistory(engine, !settings.engine().threadPerTask(), clock);
+        this.history = new LoadHistory(engine, stalls, !settings.engine().threadPerTask(), clock);
     }
 
     public String name() {

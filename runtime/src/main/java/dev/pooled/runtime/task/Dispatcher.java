@@ -17,6 +17,7 @@ public final class Dispatcher implements Executor {
     final Engine engine;
     final Admission admission;
     final FailureReports failures;
+    final StallSampler stalls = new StallSampler();
 
     private final Contexts contexts;
     private final List<TaskDecorator> decorators;
@@ -48,6 +49,10 @@ public final class Dispatcher implements Executor {
 
     public Engine engine() {
         return engine;
+    }
+
+    public StallSampler stalls() {
+        return stalls;
     }
 
     public Contexts contexts() {

@@ -134,7 +134,11 @@ public final class PoolTask extends Task implements TaskContext.Work {
 
     @Override
     protected @Nullable Object run(boolean borrowedThread) throws Exception {
-        return borrowedThread ? context.runOnBorrowedThread(this) : context.runOnWorker(this);
+        if (borrowedThread) {
+            return context.runOnBorrowedThread(this);
+        }
+        StallSampler stalls = site.dispatcher().stalls;
+        return stalls.wantsTask() ? stalls.measure(() -> context.runOnWorker(this)) : context.runOnWorker(this);
     }
 
     @Override

@@ -23,7 +23,7 @@ class InterleavingTest {
 
     @Test
     void submitAgainstShutdown() {
-        explore(pool -> {
+        explore(1, pool -> {
             Probe task = new Probe();
             List<TaskInfo> abandoned = new ArrayList<>();
             race(() -> pool.admission.submit(task), () -> abandoned.addAll(pool.engine.stop()));
@@ -36,7 +36,7 @@ class InterleavingTest {
 
     @Test
     void cancelAgainstStartAndFinish() {
-        explore(pool -> {
+        explore(1, pool -> {
             Probe task = pool.submit();
             Probe next = pool.submit();
             boolean[] cancelled = new boolean[1];
@@ -52,7 +52,7 @@ class InterleavingTest {
 
     @Test
     void resizeAgainstSubmit() {
-        explore(pool -> {
+        explore(1, pool -> {
             pool.submit();
             race(pool::submit, () -> pool.engine.resize(new PoolLimits(2, 2, 0)));
 
@@ -65,7 +65,8 @@ class InterleavingTest {
 
     @Test
     void aRetiringWorkerAgainstSubmit() {
-        explore(pool -> {
+        // The window for this one is a single step among hundreds.
+        explore(5, pool -> {
             pool.submit();
             Worker retiring = pool.workers.get(0);
             // With no other thread alive, no interleavings are spent on the set-up.
@@ -80,8 +81,8 @@ class InterleavingTest {
         });
     }
 
-    private static void explore(Consumer<ManualPool> scenario) {
-        Lincheck.runConcurrentTest(INTERLEAVINGS, () -> scenario.accept(new ManualPool()));
+    private static void explore(int effort, Consumer<ManualPool> scenario) {
+        Lincheck.runConcurrentTest(effort * INTERLEAVINGS, () -> scenario.accept(new ManualPool()));
     }
 
     private static void race(Runnable one, Runnable other) {

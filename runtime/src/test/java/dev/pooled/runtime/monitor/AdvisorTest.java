@@ -18,12 +18,11 @@ class AdvisorTest {
     private static final long MILLI = 1_000_000;
 
     /** Ten seconds on two processors, in which each task ran for 10 ms. */
-    private static SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, long stalledMillisEach) {
+    private static SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
         PoolLimits limits = new PoolLimits(4, 4, 50);
         Snapshot from = new Snapshot(limits, 4, 0, 0, 0, 0, 0, 0, 0, 0, List.of());
         Snapshot to = new Snapshot(limits, 4, 0, 0, tasks, 0, blocked, tasks, 0, tasks * 10 * MILLI, List.of());
-        Load load = new Load(
-                SECONDS.toNanos(10), from, to, tasks * cpuMillisEach * MILLI, tasks * stalledMillisEach * MILLI);
+        Load load = new Load(SECONDS.toNanos(10), from, to, tasks * cpuMillisEach * MILLI, stalledShare);
         return new Advisor("mail", load, 2, 1000).advise();
     }
 
@@ -32,7 +31,7 @@ class AdvisorTest {
         SizingAdvice advice = advise(8_000, 0, 1, 0);
 
         assertThat(advice.limits()).contains(new PoolLimits(10, 10, 50));
-        assertThat(advice.explanation()).contains("800.0 a second x 10.000 ms", "= 20.0 threads");
+        assertThat(advice.explanation()).contains("800.0 a second x 10.000 ms", "= 24.5 threads");
         Properties pasted = new Properties();
         pasted.load(new StringReader(advice.explanation()));
         assertThat(pasted)
@@ -41,17 +40,17 @@ class AdvisorTest {
 
     @Test
     void goesToTheCapWhenCallersAreHeldBack() {
-        assertThat(advise(4_000, 3_000, 1, 0).limits()).contains(new PoolLimits(20, 20, 50));
+        assertThat(advise(4_000, 3_000, 1, 0).limits()).contains(new PoolLimits(25, 25, 50));
     }
 
     @Test
     void doesNotTakeAShortageOfProcessorsForWaiting() {
-        assertThat(advise(20_000, 3_000, 1, 9).limits()).contains(new PoolLimits(2, 2, 50));
+        assertThat(advise(20_000, 3_000, 1, 0.9).limits()).contains(new PoolLimits(2, 2, 50));
     }
 
     @Test
     void saysWhenItHasNoCpuTime() {
-        SizingAdvice advice = advise(80_000, 0, -1, -1);
+        SizingAdvice advice = advise(80_000, 0, 0, Double.NaN);
 
         assertThat(advice.limits()).contains(new PoolLimits(100, 100, 50));
         assertThat(advice.explanation()).contains("no CPU time");

@@ -8,6 +8,7 @@ import dev.pooled.runtime.config.PoolCatalog;
 import dev.pooled.runtime.config.PoolProfile;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
+import dev.pooled.runtime.task.StallSampler;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ class LimitsReloaderTest {
     void start() throws IOException {
         file = Files.writeString(folder.resolve("pools.properties"), "");
         PoolSettings settings = new PoolSettings(rig.start(10, 10, 60), false, "", Duration.ZERO, null);
-        pool = new WatchedPool(rig.engine, settings, 2, rig.host::now);
+        pool = new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now);
         Config config = new SmallRyeConfigBuilder()
                 .withProfile("prod")
                 .withSources(new Centre())

@@ -7,6 +7,7 @@ import dev.pooled.PoolAlert.Kind;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
 import dev.pooled.runtime.engine.TestTask;
+import dev.pooled.runtime.task.StallSampler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,8 @@ class MonitorTest {
                 "",
                 Duration.ZERO,
                 new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)));
-        return new Monitor(List.of(new WatchedPool(rig.engine, settings, 2, rig.host::now)), alerts::add);
+        return new Monitor(
+                List.of(new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now)), alerts::add);
     }
 
     @Test
