@@ -50,8 +50,7 @@ public final class Annotations {
             return List.of(annotation.target().asMethod());
         }
         return annotation.target().asClass().methods().stream()
-                .filter(method ->
-                        !method.hasDeclaredAnnotation(annotation.name()) && !method.hasDeclaredAnnotation(POOLED))
+                .filter(method -> !method.hasDeclaredAnnotation(POOLED) && !method.hasDeclaredAnnotation(ASYNC))
                 .filter(Annotations::isBusinessMethod)
                 .toList();
     }

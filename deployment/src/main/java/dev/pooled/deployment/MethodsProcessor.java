@@ -45,9 +45,7 @@ class MethodsProcessor {
                 problems.produce(new ProblemBuildItem("@Pooled on the annotation " + Annotations.nameOf(pooled.target())
                         + " is not supported. Put it on the methods or classes themselves."));
             } else if (!isInterceptor(pooled.target())) {
-                Annotations.methodsUnder(pooled).stream()
-                        .filter(method ->
-                                method.equals(pooled.target()) || !method.hasDeclaredAnnotation(Annotations.ASYNC))
+                Annotations.methodsUnder(pooled)
                         .forEach(method -> methods.produce(
                                 new PooledMethodBuildItem(method, pooled, Annotations.valueOf(pooled))));
             }

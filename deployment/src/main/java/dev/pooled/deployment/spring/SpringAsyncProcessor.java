@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
-import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.logging.Logger;
 
@@ -38,12 +37,11 @@ class SpringAsyncProcessor {
         Set<String> usable = pools.usableNames();
         List<MethodInfo> translated = new ArrayList<>();
         for (AnnotationInstance async : beans.getIndex().getAnnotations(Annotations.ASYNC)) {
-            for (MethodInfo method : Annotations.methodsUnder(async)) {
-                boolean classIsPooled = async.target().kind() == AnnotationTarget.Kind.CLASS
-                        && async.target().hasDeclaredAnnotation(Pooled.class);
-                if (!classIsPooled && !method.hasDeclaredAnnotation(Pooled.class)) {
-                    methods.produce(
-                            new PooledMethodBuildItem(method, async, poolOf(Annotations.valueOf(async), usable)));
+            // Where both are written on one method or class, @Pooled wins.
+            if (!async.target().hasDeclaredAnnotation(Pooled.class)) {
+                String pool = poolOf(Annotations.valueOf(async), usable);
+                for (MethodInfo method : Annotations.methodsUnder(async)) {
+                    methods.produce(new PooledMethodBuildItem(method, async, pool));
                     translated.add(method);
                 }
             }
