@@ -101,6 +101,21 @@ class ContextTest {
     }
 
     @Test
+    void aTaskHasItsCallersClassLoaderWhicheverThatIs() {
+        Thread caller = Thread.currentThread();
+        ClassLoader application = caller.getContextClassLoader();
+        ClassLoader plugin = new ClassLoader(application) {};
+        Supplier<ClassLoader> loaderInTask = () -> Thread.currentThread().getContextClassLoader();
+
+        caller.setContextClassLoader(plugin);
+        CompletableFuture<ClassLoader> first = one.supplyAsync(loaderInTask);
+        caller.setContextClassLoader(application);
+
+        assertThat(first.join()).isSameAs(plugin);
+        assertThat(one.supplyAsync(loaderInTask).join()).isSameAs(application);
+    }
+
+    @Test
     void aCallerThatRunsATaskGetsItsOwnContextBack() {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         try (Gate gate = new Gate()) {

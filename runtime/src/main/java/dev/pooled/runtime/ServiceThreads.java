@@ -76,7 +76,7 @@ final class ServiceThreads implements Host {
 
     @Override
     public boolean continuesTask() {
-        return contexts.continuesTask();
+        return contexts.runner().continuesTask();
     }
 
     /** Repeats an action on the thread of that name. */

@@ -49,7 +49,7 @@ final class AdvisorTrial {
         for (int badSize : List.of(1, 200)) {
             throughput(badSize, task, OBSERVATION);
             int advised =
-                    Application.pool("tuned").advice().limits().orElseThrow().maxSize();
+                    Application.pool("block").advice().limits().orElseThrow().maxSize();
             double reached = throughput(advised, task, RUN.multipliedBy(2));
             System.out.printf(
                     Locale.ROOT,
@@ -65,7 +65,7 @@ final class AdvisorTrial {
 
     /** The pool's policy is to block, so one producer keeps it full. */
     private static double throughput(int threads, Runnable task, Duration time) {
-        Pool pool = Application.pool("tuned");
+        Pool pool = Application.pool("block");
         pool.resize(new PoolLimits(threads, threads, QUEUE));
         long start = System.nanoTime();
         long tasks = 0;

@@ -35,6 +35,16 @@ public class Caller {
         }
     }
 
+    /** As {@link #burst}, for futures that are not the executor's. Parking on each in turn would cost more than the calls. */
+    void burstAwaitingTheLastFirst(IntFunction<CompletableFuture<Thread>> call) {
+        for (int i = 0; i < BURST; i++) {
+            futures[i] = call.apply(i);
+        }
+        for (int i = BURST - 1; i >= 0; i--) {
+            requireElsewhere(futures[i].join());
+        }
+    }
+
     /** A task that overflows to its caller skips the hand-off, which is the very thing being measured. */
     static void requireElsewhere(Thread ranOn) {
         if (ranOn.equals(Thread.currentThread())) {

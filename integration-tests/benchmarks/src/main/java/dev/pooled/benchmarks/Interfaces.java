@@ -55,12 +55,12 @@ public class Interfaces {
 
     @Benchmark
     public void voidMethod(Caller caller) {
-        caller.burst(Caller.BURST, i -> signalledBy(fireAndForget));
+        caller.burstAwaitingTheLastFirst(i -> signalledBy(fireAndForget));
     }
 
     @Benchmark
     public void execute(Caller caller) {
-        caller.burst(Caller.BURST, i -> signalledBy(executor));
+        caller.burstAwaitingTheLastFirst(i -> signalledBy(executor));
     }
 
     private static CompletableFuture<Thread> signalledBy(Executor route) {
@@ -76,7 +76,7 @@ public class Interfaces {
 
     @Benchmark
     public void uni(Caller caller) {
-        caller.burst(Caller.BURST, i -> uni.get().subscribeAsCompletionStage());
+        caller.burstAwaitingTheLastFirst(i -> uni.get().subscribeAsCompletionStage());
     }
 
     @Benchmark

@@ -2,6 +2,7 @@ package dev.pooled.benchmarks;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
@@ -31,14 +32,25 @@ public class Overload {
 
     @Setup
     public void fill() {
-        Application.pool("tuned").resize(SMALL);
-        Application.bean(ChosenPolicy.class).policy = policy;
         dispatch = contender == Contender.POOLED
-                ? Application.bean(QuarkusBeans.class)::pooledTuned
+                ? pooledMethod()
                 : SpringBeans.start(SMALL, true, springPolicy()).service()::call;
         if (policy != RejectionPolicy.BLOCK) {
             dispatch.call(gate::join);
         }
+    }
+
+    private Dispatch pooledMethod() {
+        Application.pool(policy.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .resize(SMALL);
+        QuarkusBeans beans = Application.bean(QuarkusBeans.class);
+        return switch (policy) {
+            case CALLER_RUNS -> beans::pooledCallerRuns;
+            case DISCARD -> beans::pooledDiscard;
+            case DISCARD_OLDEST -> beans::pooledDiscardOldest;
+            case BLOCK -> beans::pooledBlock;
+            default -> beans::pooledAbort;
+        };
     }
 
     private RejectedExecutionHandler springPolicy() {

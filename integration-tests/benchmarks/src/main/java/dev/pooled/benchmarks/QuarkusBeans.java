@@ -59,8 +59,28 @@ class QuarkusBeans {
         return Uni.createFrom().item(job.get());
     }
 
-    @Pooled("tuned")
-    CompletableFuture<Thread> pooledTuned(Supplier<Thread> job) {
+    @Pooled("caller-runs")
+    CompletableFuture<Thread> pooledCallerRuns(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled("abort")
+    CompletableFuture<Thread> pooledAbort(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled("discard")
+    CompletableFuture<Thread> pooledDiscard(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled("discard-oldest")
+    CompletableFuture<Thread> pooledDiscardOldest(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled("block")
+    CompletableFuture<Thread> pooledBlock(Supplier<Thread> job) {
         return completedFuture(job.get());
     }
 

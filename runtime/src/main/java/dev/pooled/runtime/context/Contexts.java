@@ -1,64 +1,71 @@
 package dev.pooled.runtime.context;
 
 import io.quarkus.arc.ArcContainer;
-import io.quarkus.arc.InjectableContext.ContextState;
-import io.quarkus.arc.ManagedContext;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+import org.jspecify.annotations.Nullable;
 
-/** The kinds of context that this application has. */
+/** The kinds of context that this application has, and the taking of copies. */
 public final class Contexts {
 
     private static final ThreadContextSnapshot[] NO_SNAPSHOTS = {};
-
-    final ManagedContext requestScope;
-
-    /** The scopes of tasks whose stage is pending, and once the drain has begun those of running tasks too. */
-    final Set<ContextState> lingering = ConcurrentHashMap.newKeySet();
-
-    volatile boolean draining;
 
     private final Transactions transactions;
     private final EventLoops eventLoops;
     private final Carrier[] carriers;
     private final ClassLoader applicationLoader = Thread.currentThread().getContextClassLoader();
+    private final ContextRunner runner;
 
     public Contexts(ArcContainer container) {
-        this.requestScope = container.requestContext();
         this.transactions = container.instance(Transactions.class).orElse(Transactions.ABSENT);
         this.eventLoops = container.instance(EventLoops.class).orElse(EventLoops.ABSENT);
         this.carriers = Stream.concat(container.select(Carrier.class).stream(), ProviderCarrier.discover())
                 .toArray(Carrier[]::new);
+        this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
     }
 
     /** Copies the current thread's context. */
     public TaskContext capture() {
-        ThreadContextSnapshot[] snapshots =
-                carriers.length == 0 ? NO_SNAPSHOTS : new ThreadContextSnapshot[carriers.length];
-        for (int i = 0; i < snapshots.length; i++) {
-            snapshots[i] = carriers[i].capture();
+        return new TaskContext(runner, captureMdc(), captureCarried());
+    }
+
+    public Map<String, Object> captureMdc() {
+        return LogContext.capture();
+    }
+
+    /** Copies all but the MDC. The class loader is nearly always the application's, which needs no snapshot. */
+    public ThreadContextSnapshot[] captureCarried() {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        int first = loader == applicationLoader ? 0 : 1;
+        if (first + carriers.length == 0) {
+            return NO_SNAPSHOTS;
         }
-        return new TaskContext(this, Thread.currentThread().getContextClassLoader(), LogContext.capture(), snapshots);
+        ThreadContextSnapshot[] snapshots = new ThreadContextSnapshot[first + carriers.length];
+        if (first > 0) {
+            snapshots[0] = snapshotOf(loader);
+        }
+        for (int i = 0; i < carriers.length; i++) {
+            snapshots[first + i] = carriers[i].capture();
+        }
+        return snapshots;
+    }
+
+    /** The runner gives the thread its own loader back. */
+    private static ThreadContextSnapshot snapshotOf(@Nullable ClassLoader loader) {
+        return () -> {
+            Thread.currentThread().setContextClassLoader(loader);
+            return () -> {};
+        };
     }
 
     /** A context that belongs to no caller. */
     public TaskContext blank() {
-        return new TaskContext(this, applicationLoader, Map.of(), NO_SNAPSHOTS);
+        return new TaskContext(runner, Map.of(), NO_SNAPSHOTS);
     }
 
-    /** Lists the scopes of running tasks. Those that begin from now on list themselves. */
-    public void expectDrain(Stream<ContextState> running) {
-        draining = true;
-        running.forEach(lingering::add);
-    }
-
-    /** Whether this thread is in the scope of an unfinished task, as Mutiny's callbacks for it are. */
-    public boolean continuesTask() {
-        ContextState scope = requestScope.getStateIfActive();
-        return scope != null && lingering.contains(scope);
+    public ContextRunner runner() {
+        return runner;
     }
 
     public Transactions transactions() {

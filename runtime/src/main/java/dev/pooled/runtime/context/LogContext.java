@@ -12,8 +12,9 @@ final class LogContext {
         return MDC.isEmpty() ? Map.of() : MDC.copyObject();
     }
 
-    static void replaceWith(Map<String, Object> entries) {
-        MDC.clear();
-        entries.forEach(MDC::putObject);
+    static void add(Map<String, Object> entries) {
+        if (!entries.isEmpty()) {
+            entries.forEach(MDC::putObject);
+        }
     }
 }

@@ -1,7 +1,7 @@
 package dev.pooled.runtime.devui;
 
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.task.TaskSite;
+import dev.pooled.runtime.task.Body;
 import dev.pooled.runtime.task.TaskTimer;
 import dev.pooled.runtime.task.Timekeeping;
 import jakarta.inject.Singleton;
@@ -32,7 +32,7 @@ public class MethodTimings implements Timekeeping {
 
     @Override
     public TaskTimer timerFor(String pool, Method method) {
-        Timing timing = new Timing(pool, TaskSite.nameOf(method));
+        Timing timing = new Timing(pool, Body.nameOf(method));
         timings.add(timing);
         return timing;
     }

@@ -38,8 +38,11 @@ public final class Admission {
 
     /** Called before waiting without limit for a task: if that would be its own pool's worker waiting, runs it. */
     public void helpWith(Task task) {
-        if (Nesting.mayHelp(state) && intake.claim(task, true)) {
-            state.execution.runOnCaller(task);
+        if (Nesting.mayHelp(state)) {
+            state.endSolo();
+            if (intake.claim(task, true)) {
+                state.execution.runOnCaller(task);
+            }
         }
     }
 

@@ -1,10 +1,18 @@
 package dev.pooled.runtime.engine;
 
+import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Work that a body left unfinished. The thread is free, but the task is not over until this is. */
 public abstract class Continuation {
+
+    // Kept here, so that the many tasks that have no continuation are smaller.
+    @Nullable
+    Object result;
+
+    @Nullable
+    Future<?> runDeadline;
 
     /** Calls back with the value, or with a failure, when the work ends. */
     protected abstract void whenDone(BiConsumer<@Nullable Object, @Nullable Throwable> callback);

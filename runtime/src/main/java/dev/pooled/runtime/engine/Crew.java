@@ -1,7 +1,5 @@
 package dev.pooled.runtime.engine;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,10 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Crew {
 
-    static final long BRIEF_NANOS = MICROSECONDS.toNanos(20);
-
     private final EngineSettings settings;
     private final Slots slots;
+    private final Pace pace;
     private final Supplier<Worker> recruiter;
     private final Set<Worker> workers = new HashSet<>();
 
@@ -34,12 +31,10 @@ final class Crew {
     /** Workers that will look at the ready list without being told to. */
     private int searching;
 
-    /** Read without the lock too, as a hint. */
-    private boolean brief;
-
-    Crew(EngineSettings settings, Slots slots, Supplier<Worker> recruiter) {
+    Crew(EngineSettings settings, Slots slots, Pace pace, Supplier<Worker> recruiter) {
         this.settings = settings;
         this.slots = slots;
+        this.pace = pace;
         this.recruiter = recruiter;
     }
 
@@ -61,20 +56,9 @@ final class Crew {
                 .toList();
     }
 
-    boolean tasksAreBrief() {
-        return brief;
-    }
-
-    void recordRunTime(long nanos) {
-        // Written only when it changes, since every submitter and every waiting caller reads it.
-        if (brief != (nanos < BRIEF_NANOS)) {
-            brief = !brief;
-        }
-    }
-
     /** Whether a ready task has no worker on its way. */
     boolean isShortHanded() {
-        return slots.ready.size() > searching && !(brief && searching > 0);
+        return slots.ready.size() > searching && !(pace.isBrief() && searching > 0);
     }
 
     /** Whether one more ready task would get a thread without waiting for a busy one. */
@@ -122,7 +106,7 @@ final class Crew {
             dismiss(worker);
             return Worker.Order.LEAVE;
         }
-        if (worker.maySpin && brief && searching == 0) {
+        if (worker.maySpin && pace.isBrief() && searching == 0) {
             worker.maySpin = false;
             search(worker);
             return Worker.Order.SPIN;

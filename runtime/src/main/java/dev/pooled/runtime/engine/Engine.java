@@ -20,17 +20,18 @@ import java.util.stream.Stream;
  * <p>There is one lock, {@link PoolState}. Under it, {@link Slots} says who may run, {@link Crew} which thread runs it,
  * and {@link Ledger} counts; {@link Intake}, {@link Worker} and {@link Watchdog} take it for submitters, threads and
  * alarms. Application code never runs under the lock: {@link Admission} applies the overflow policies and
- * {@link Execution} runs bodies and callbacks, both outside it.
+ * {@link Execution} runs bodies and callbacks, both outside it. The one way around the lock is the {@link Inbox}, which
+ * is open during a {@link Solo}.
  *
  * <pre>
- * submit -&gt; [blocked] -&gt; [queued] -&gt; ready -&gt; on a worker -&gt; [loose: its stage is pending] -&gt; ended
+ * submit -&gt; [inbox | blocked] -&gt; [queued] -&gt; ready -&gt; on a worker -&gt; [loose: its stage is pending] -&gt; ended
  *        -&gt; loose: with its submitter, who runs it, refuses it or holds it for a transaction
  * </pre>
  *
- * <p>An unfinished task is in exactly one list, or on a worker. Whoever sets its outcome, under the lock, has the sole
- * duty to settle it. A body keeps its slot until it returns, whatever its outcome, and gives it up before the task is
- * settled. So a worker that is running a future's callbacks has no slot, and a ready task may be waiting for it; if
- * that lasts, the watchdog starts a stand-in.
+ * <p>An unfinished task is in the inbox, in exactly one list, or on a worker. Whoever sets its outcome, under the lock,
+ * has the sole duty to settle it. A body keeps its slot until it returns, whatever its outcome, and gives it up before
+ * the task is settled. So a worker that is running a future's callbacks has no slot, and a ready task may be waiting
+ * for it; if that lasts, the watchdog starts a stand-in.
  */
 public final class Engine {
 
@@ -39,6 +40,7 @@ public final class Engine {
     private final EngineSettings settings;
     private final Slots slots;
     private final Crew crew;
+    private final Spinner callerSpinner;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     public Engine(EngineSettings settings, Host host, ThreadFactory threads) {
@@ -46,6 +48,7 @@ public final class Engine {
         this.settings = settings;
         this.slots = state.slots;
         this.crew = state.crew;
+        this.callerSpinner = state.callerSpinner;
     }
 
     /** Cancels a task, unless it has ended already. */
@@ -62,7 +65,7 @@ public final class Engine {
 
     /** Gives a brief task the chance to finish before its caller parks to wait for it. */
     public void spinFor(Future<?> future) {
-        state.spinBeforeParking(future, Future::isDone);
+        callerSpinner.await(future, Future::isDone);
     }
 
     public void prestart() {
@@ -82,6 +85,7 @@ public final class Engine {
         List<Worker> idle;
         Worker summoned;
         synchronized (state) {
+            state.solo.end();
             old = slots.limits();
             slots.resize(limits);
             state.refill(limits.maxSize() > old.maxSize());
@@ -96,6 +100,7 @@ public final class Engine {
     /** From now on, accepts only work that follows from tasks already accepted. */
     public void drain() {
         synchronized (state) {
+            state.solo.closeInbox();
             if (state.phase == Phase.OPEN) {
                 state.phase = Phase.DRAINING;
             }
@@ -168,6 +173,7 @@ public final class Engine {
 
     long offers() {
         synchronized (state) {
+            state.solo.closeInbox();
             return state.ledger.offers();
         }
     }

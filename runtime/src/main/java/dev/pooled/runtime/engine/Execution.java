@@ -37,7 +37,7 @@ final class Execution {
         }
         // An interrupt was meant for the caller, and must not be used up by the task that it happened to be running.
         Task outer = nesting.worker == null ? null : nesting.worker.task;
-        if ((task.outcome == Outcome.FAILED && task.result instanceof InterruptedException)
+        if ((task.outcome == Outcome.FAILED && task.result() instanceof InterruptedException)
                 || (outer != null && outer.wasInterrupted())) {
             Thread.currentThread().interrupt();
         }
@@ -47,21 +47,23 @@ final class Execution {
     boolean run(Task task, @Nullable Worker worker) {
         Outcome outcome = Outcome.SUCCEEDED;
         Object result = null;
+        long waitNanos = 0;
         long runNanos = 0;
         if (task.outcome == null) {
             long start = host.now();
-            task.startedAt = start;
+            waitNanos = start - task.since;
+            task.since = start;
+            task.timing = true;
             try {
-                armDeadline(task);
-                result = task.run(worker == null);
+                result = settings.runTimeout() > 0 ? runWithDeadline(task, worker == null) : task.run(worker == null);
             } catch (Throwable failure) {
                 outcome = Outcome.FAILED;
                 result = failure;
             }
             runNanos = host.now() - start;
-            recordTimes(task, start - task.submittedAt, runNanos);
+            recordTimes(task, waitNanos, runNanos);
         }
-        boolean undecided = state.bodyReturned(task, worker, outcome, result, runNanos);
+        boolean undecided = state.bodyReturned(task, worker, outcome, result, waitNanos, runNanos);
         if (!undecided) {
             task.leaveThread();
         }
@@ -74,15 +76,12 @@ final class Execution {
         }
         if (undecided) {
             deliver(task);
-        } else {
-            disarmDeadline(task);
         }
         return undecided;
     }
 
     private void follow(Task task, Continuation continuation, boolean undecided) {
         if (!undecided) {
-            disarmDeadline(task);
             close(continuation);
             return;
         }
@@ -100,16 +99,19 @@ final class Execution {
         }
     }
 
-    private void armDeadline(Task task) {
-        if (settings.runTimeout() > 0) {
-            task.runDeadline = host.schedule(() -> timeOut(task), settings.runTimeout());
-        }
-    }
-
-    private void disarmDeadline(Task task) {
-        Future<?> deadline = settings.runTimeout() > 0 ? task.runDeadline : null;
-        if (deadline != null) {
-            deadline.cancel(false);
+    /** The deadline ends with the body, or else with the continuation that the body leaves. */
+    private @Nullable Object runWithDeadline(Task task, boolean borrowedThread) throws Exception {
+        Future<?> deadline = host.schedule(() -> timeOut(task), settings.runTimeout());
+        Object result = null;
+        try {
+            result = task.run(borrowedThread);
+            return result;
+        } finally {
+            if (result instanceof Continuation continuation) {
+                continuation.runDeadline = deadline;
+            } else {
+                deadline.cancel(false);
+            }
         }
     }
 
@@ -152,20 +154,21 @@ final class Execution {
     }
 
     private void deliver(Task task) {
-        if (task.thread == null) {
-            disarmDeadline(task);
-        }
-        if (task.continuation != null) {
-            close(task.continuation);
+        Continuation continuation = task.continuation();
+        if (continuation != null) {
+            close(continuation);
         }
         try {
-            task.settle(requireNonNull(task.outcome), task.result);
+            task.settle(requireNonNull(task.outcome), task.result());
         } catch (Throwable failure) {
             reportFault("deliver a result", failure);
         }
     }
 
     private void close(Continuation continuation) {
+        if (continuation.runDeadline != null) {
+            continuation.runDeadline.cancel(false);
+        }
         try {
             continuation.close();
         } catch (Throwable failure) {

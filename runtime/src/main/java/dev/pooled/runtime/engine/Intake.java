@@ -18,19 +18,33 @@ final class Intake {
     }
 
     private final PoolState state;
+    private final Host host;
+    private final Inbox inbox;
     private final Slots slots;
     private final TaskList loose;
 
     Intake(PoolState state) {
         this.state = state;
+        this.host = state.host;
+        this.inbox = state.inbox;
         this.slots = state.slots;
         this.loose = state.loose;
     }
 
     Verdict offer(Task task) {
-        task.submittedAt = state.host.now();
+        task.since = host.now();
+        if (task.kind() == Task.Kind.RESULT && Nesting.isWorkerOf(state)) {
+            state.endSolo();
+        } else if (!task.counted && inbox.offer(task)) {
+            return Verdict.ACCEPTED;
+        }
+        return offerUnderLock(task);
+    }
+
+    private Verdict offerUnderLock(Task task) {
         Worker summoned;
         synchronized (state) {
+            state.solo.closeInbox();
             Verdict verdict = place(task);
             if (verdict == Verdict.ACCEPTED) {
                 summoned = state.followUp();
@@ -92,14 +106,14 @@ final class Intake {
     /** Accepts a task that will be offered later. Until then it counts as unfinished. */
     boolean hold(Task task) {
         synchronized (state) {
-            state.count(task);
-            if (task.outcome != null) {
+            if (task.outcome != null || !admits(task)) {
                 return false;
             }
-            loose.add(task);
-            task.owed = admits(task);
+            state.count(task);
             state.ledger.offered();
-            return task.owed;
+            task.owed = true;
+            loose.add(task);
+            return true;
         }
     }
 
@@ -107,6 +121,7 @@ final class Intake {
     boolean retry(Task task, Consumer<Slots> whenFull) {
         Worker summoned;
         synchronized (state) {
+            state.solo.closeInbox();
             if (task.outcome != null || !admits(task)) {
                 return false;
             }
@@ -128,7 +143,7 @@ final class Intake {
             full.blocked.add(task);
             state.ledger.blocked();
         });
-        state.spinBeforeParking(task, waiting -> waiting.list != slots.blocked);
+        state.callerSpinner.await(task, waiting -> waiting.list != slots.blocked);
         while (open) {
             synchronized (state) {
                 if (task.list == slots.blocked && Thread.currentThread().isInterrupted()) {

@@ -1,13 +1,11 @@
 package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
-import java.util.Arrays;
-import java.util.List;
 
 /** The counts of one engine. Guarded by the pool's lock. */
 final class Ledger {
 
-    private final long[] outcomes = new long[Outcome.values().length];
+    private final Tally outcomes = new Tally();
     private long submitted;
     private long offers;
     private long callerRuns;
@@ -54,7 +52,7 @@ final class Ledger {
     }
 
     void ended(Outcome outcome) {
-        outcomes[outcome.ordinal()]++;
+        outcomes.add(outcome);
     }
 
     void closeOne() {
@@ -77,12 +75,6 @@ final class Ledger {
                 completed,
                 waitNanos,
                 runNanos,
-                outcomeCounts());
-    }
-
-    private List<Long> outcomeCounts() {
-        Long[] counts = new Long[outcomes.length];
-        Arrays.setAll(counts, ordinal -> outcomes[ordinal]);
-        return List.of(counts);
+                outcomes.copy());
     }
 }

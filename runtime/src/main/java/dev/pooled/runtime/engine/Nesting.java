@@ -1,5 +1,7 @@
 package dev.pooled.runtime.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,7 @@ public final class Nesting {
     /** A worker that waits for such a queued task runs it after all, up to this depth, rather than deadlock. */
     private static final int MAX_BODIES_WHEN_WAITING = 128;
 
-    private static final ThreadLocal<Nesting> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable Nesting> CURRENT = new ThreadLocal<>();
 
     final @Nullable Worker worker;
 
@@ -57,6 +59,12 @@ public final class Nesting {
         CURRENT.set(new Nesting(worker));
     }
 
+    /** Whether the current thread is one of any pool's. */
+    public static boolean isOnWorker() {
+        Nesting nesting = CURRENT.get();
+        return nesting != null && nesting.worker != null;
+    }
+
     static boolean isWorkerOf(PoolState pool) {
         Nesting nesting = CURRENT.get();
         return nesting != null && nesting.worker != null && nesting.worker.state == pool;
@@ -74,7 +82,7 @@ public final class Nesting {
     }
 
     static boolean mayHelp(PoolState pool) {
-        return isWorkerOf(pool) && CURRENT.get().bodies < MAX_BODIES_WHEN_WAITING;
+        return isWorkerOf(pool) && requireNonNull(CURRENT.get()).bodies < MAX_BODIES_WHEN_WAITING;
     }
 
     static Nesting enter() {
@@ -89,7 +97,8 @@ public final class Nesting {
     /** Call after counting down what was counted up. */
     void exit() {
         if (worker == null && bodies + settlements + stages == 0) {
-            CURRENT.remove();
+            // Removing the entry would cost more than a tiny task does.
+            CURRENT.set(null);
         }
     }
 }

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.Outcome;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,14 +23,18 @@ final class PoolState {
     final Host host;
     final Slots slots;
     final Crew crew;
+    final Solo solo;
     final Watchdog watchdog;
     final Execution execution;
     final Ledger ledger = new Ledger();
+    final Pace pace = new Pace();
+    final Inbox inbox = new Inbox();
 
     /** Unfinished tasks that have no slot and wait for none. */
     final TaskList loose = new TaskList();
 
-    private final Spinner callerSpinner;
+    /** For callers that wait on this pool, with the lock released. */
+    final Spinner callerSpinner;
 
     volatile Phase phase = Phase.OPEN;
     private int idleWaiters;
@@ -40,18 +43,12 @@ final class PoolState {
         this.settings = settings;
         this.host = host;
         this.slots = new Slots(settings);
-        Spinner spinner = new Spinner(host, ledger);
-        this.crew = new Crew(settings, slots, () -> new Worker(this, threads, spinner));
+        Spinner spinner = new Spinner(host, ledger, pace);
+        this.crew = new Crew(settings, slots, pace, () -> new Worker(this, threads, spinner));
+        this.solo = new Solo(this);
         this.watchdog = new Watchdog(this, settings, host);
         this.execution = new Execution(this, settings, host);
-        this.callerSpinner = new Spinner(host, ledger);
-    }
-
-    /** For a caller that waits on this pool, with the lock released. */
-    <T> void spinBeforeParking(T subject, Predicate<T> done) {
-        if (crew.tasksAreBrief()) {
-            callerSpinner.await(subject, done);
-        }
+        this.callerSpinner = new Spinner(host, ledger, pace);
     }
 
     void count(Task task) {
@@ -62,7 +59,13 @@ final class PoolState {
     }
 
     /** Frees what a body held. Returns false if the task had been ended by someone else in the meantime. */
-    boolean bodyReturned(Task task, @Nullable Worker worker, Outcome outcome, @Nullable Object result, long runNanos) {
+    boolean bodyReturned(
+            Task task,
+            @Nullable Worker worker,
+            Outcome outcome,
+            @Nullable Object result,
+            long waitNanos,
+            long runNanos) {
         boolean undecided;
         Worker summoned;
         synchronized (this) {
@@ -71,15 +74,15 @@ final class PoolState {
                 // Whoever interrupts a task sets its outcome first, under this lock, and so will see this.
                 task.thread = null;
             }
-            if (undecided && result instanceof Continuation continuation) {
-                task.continuation = continuation;
+            if (undecided && result instanceof Continuation) {
+                task.setResult(result);
                 loose.add(task);
             } else if (undecided) {
                 end(task, outcome, result);
             }
-            if (task.startedAt != Task.NOT_STARTED) {
-                ledger.ran(task.startedAt - task.submittedAt, runNanos);
-                crew.recordRunTime(runNanos);
+            if (task.timing) {
+                ledger.ran(waitNanos, runNanos);
+                pace.record(runNanos);
             }
             if (worker == null) {
                 closeOne();
@@ -122,7 +125,7 @@ final class PoolState {
             LockSupport.unpark(task.thread);
         }
         TaskList.unlink(task);
-        task.result = result;
+        task.setResult(result);
         task.outcome = outcome;
         ledger.ended(outcome);
     }
@@ -138,14 +141,14 @@ final class PoolState {
         signalIfIdle();
     }
 
-    private void signalIfIdle() {
+    void signalIfIdle() {
         if (idleWaiters > 0 && isIdle()) {
             notifyAll();
         }
     }
 
     private boolean isIdle() {
-        return ledger.isClosed() && slots.taken() == 0;
+        return ledger.isClosed() && slots.taken() == 0 && !inbox.hasTasks();
     }
 
     /** Waits, in real time, until every task is settled and every body has returned. */
@@ -168,6 +171,7 @@ final class PoolState {
 
     Snapshot snapshot() {
         synchronized (this) {
+            solo.closeInbox();
             return ledger.snapshot(slots, crew.size());
         }
     }
@@ -181,7 +185,7 @@ final class PoolState {
         }
         while ((task = slots.blocked.first()) != null && slots.admit(task, crew.size())) {
             if (settings.queueTimeout() > 0) {
-                task.submittedAt = host.now();
+                task.since = host.now();
             }
             LockSupport.unpark(task.thread);
         }
@@ -191,7 +195,7 @@ final class PoolState {
     @Nullable
     Worker followUp() {
         watchdog.armExpiry();
-        if (!crew.isShortHanded()) {
+        if (solo.isOn() || !crew.isShortHanded()) {
             return null;
         }
         Worker worker = crew.summon();
@@ -199,6 +203,16 @@ final class PoolState {
             watchdog.armRescue();
         }
         return worker;
+    }
+
+    /** Takes the lock. For a worker that may be about to wait for a task, which a solo would leave to that very worker. */
+    void endSolo() {
+        Worker summoned;
+        synchronized (this) {
+            solo.end();
+            summoned = followUp();
+        }
+        rouse(summoned);
     }
 
     /** Call with the lock released. Returns false if the worker's thread could not be started. */

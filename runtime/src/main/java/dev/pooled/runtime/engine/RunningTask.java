@@ -13,9 +13,9 @@ public record RunningTask(String name, Thread thread, long ageNanos) {
         List<RunningTask> running = new ArrayList<>();
         for (Task task : tasks) {
             Thread thread = task.thread;
-            long startedAt = task.startedAt;
-            if (thread != null && startedAt != Task.NOT_STARTED) {
-                running.add(new RunningTask(task.describe(true).name(), thread, now - startedAt));
+
+            if (thread != null && task.timing) {
+                running.add(new RunningTask(task.describe(true).name(), thread, now - task.since));
             }
         }
         running.sort(Comparator.comparingLong(RunningTask::ageNanos).reversed());

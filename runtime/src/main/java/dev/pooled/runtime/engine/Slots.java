@@ -35,6 +35,11 @@ final class Slots {
         return taken;
     }
 
+    /** At least this many more tasks can be admitted. */
+    int room() {
+        return limits.maxSize() - taken + limits.queueCapacity() - queue.size();
+    }
+
     boolean belowMax() {
         return taken < limits.maxSize();
     }

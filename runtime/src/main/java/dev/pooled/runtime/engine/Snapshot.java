@@ -3,7 +3,6 @@ package dev.pooled.runtime.engine;
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.PoolStats;
-import java.util.List;
 
 /**
  * An engine's figures at one moment.
@@ -12,7 +11,6 @@ import java.util.List;
  * @param completed the bodies that have returned or thrown
  * @param waitNanos how long those waited to start, in all
  * @param runNanos how long those ran, in all
- * @param outcomes the count of each outcome, by ordinal
  */
 public record Snapshot(
         PoolLimits limits,
@@ -25,12 +23,12 @@ public record Snapshot(
         long completed,
         long waitNanos,
         long runNanos,
-        List<Long> outcomes)
+        Tally outcomes)
         implements PoolStats {
 
     @Override
     public long count(Outcome outcome) {
-        return outcomes.get(outcome.ordinal());
+        return outcomes.of(outcome);
     }
 
     /** The tasks that were turned away. */

@@ -30,20 +30,28 @@ final class Spinner {
 
     private final Host host;
     private final Ledger ledger;
+    private final Pace pace;
     private long restUntil;
+    private long longWaitEndedAt;
+    private long completedByThen;
     private int debt;
     private int skips;
     private int skipsAfterMiss;
 
-    Spinner(Host host, Ledger ledger) {
+    Spinner(Host host, Ledger ledger, Pace pace) {
+        this.pace = pace;
         this.host = host;
         this.ledger = ledger;
         this.restUntil = host.now();
+        this.longWaitEndedAt = restUntil;
     }
 
     /** Returns when the condition holds, or sooner. */
     @SuppressWarnings("ThreadPriorityCheck")
     <T> void await(T subject, Predicate<T> condition) {
+        if (!pace.isBrief()) {
+            return;
+        }
         if (skips > 0) {
             skips--;
             return;
@@ -52,7 +60,7 @@ final class Spinner {
         if (start - restUntil < 0) {
             return;
         }
-        long completedBefore = ledger.completed();
+
         boolean met = false;
         long waited = 0;
         for (int i = 0; i < MAX_YIELDS && !met && waited < LOST_CORE_NANOS; i++) {
@@ -60,10 +68,18 @@ final class Spinner {
             met = condition.test(subject);
             waited = host.now() - start;
         }
-        boolean lostCore =
-                waited >= LOST_CORE_NANOS && (ledger.completed() - completedBefore) * Crew.BRIEF_NANOS < waited;
+        boolean lostCore = waited >= LOST_CORE_NANOS && poolWasSlow(start + waited);
         restIfCoresAreScarce(lostCore, start);
         skipIfItKeepsMissing(met);
+    }
+
+    /** Since the last long wait: counting from the start of this one would make every wait read what workers write. */
+    private boolean poolWasSlow(long now) {
+        long completed = ledger.completed();
+        boolean slow = (completed - completedByThen) * Pace.BRIEF_NANOS < now - longWaitEndedAt;
+        longWaitEndedAt = now;
+        completedByThen = completed;
+        return slow;
     }
 
     private void restIfCoresAreScarce(boolean lostCore, long now) {

@@ -2,7 +2,6 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One submission: the entry in an engine's lists, and the hooks through which the engine reaches its owner. */
@@ -19,8 +18,6 @@ public abstract class Task {
         /** A bare runnable. It may hide someone else's future, so it is never dropped. */
         BARE
     }
-
-    static final long NOT_STARTED = Long.MIN_VALUE;
 
     // Guarded by the pool's lock.
     @Nullable
@@ -39,17 +36,15 @@ public abstract class Task {
     /** Whether it may still be admitted during a drain. */
     boolean owed;
 
-    @Nullable
-    Continuation continuation;
-
-    /** The value or failure. Published by {@link #outcome}. */
-    @Nullable
-    Object result;
+    /** The value or failure, published by {@link #outcome}; or else the body's continuation, which then holds that. */
+    private @Nullable Object result;
 
     volatile @Nullable Outcome outcome;
-    volatile @Nullable Future<?> runDeadline;
-    long submittedAt;
-    long startedAt = NOT_STARTED;
+
+    /** When it was submitted or, once it is {@link #timing}, when its body began. */
+    long since;
+
+    boolean timing;
 
     /** The thread that runs the body, or that is blocked while submitting it. */
     @Nullable
@@ -98,7 +93,19 @@ public abstract class Task {
 
     /** The value or failure, once there is an {@link #outcome}. */
     public final @Nullable Object result() {
-        return result;
+        return result instanceof Continuation continuation ? continuation.result : result;
+    }
+
+    final void setResult(@Nullable Object value) {
+        if (result instanceof Continuation continuation) {
+            continuation.result = value;
+        } else {
+            result = value;
+        }
+    }
+
+    final @Nullable Continuation continuation() {
+        return result instanceof Continuation continuation ? continuation : null;
     }
 
     /** Interrupts the body if one of the pool's own threads is still inside it. */

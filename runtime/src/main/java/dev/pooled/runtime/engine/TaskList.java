@@ -15,6 +15,10 @@ final class TaskList {
         return size;
     }
 
+    boolean isEmpty() {
+        return first == null;
+    }
+
     @Nullable
     Task first() {
         return first;
@@ -25,6 +29,7 @@ final class TaskList {
         unlink(task);
         task.list = this;
         task.previous = last;
+        task.next = null;
         if (last == null) {
             first = task;
         } else {

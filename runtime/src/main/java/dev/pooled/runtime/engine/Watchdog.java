@@ -38,7 +38,7 @@ final class Watchdog {
         Task oldest = settings.queueTimeout() > 0 && !expiryArmed ? state.slots.queue.oldestDroppable() : null;
         if (oldest != null) {
             expiryArmed = true;
-            host.schedule(this::expire, settings.queueTimeout() - (host.now() - oldest.submittedAt));
+            host.schedule(this::expire, settings.queueTimeout() - (host.now() - oldest.since));
         }
     }
 
@@ -67,7 +67,7 @@ final class Watchdog {
     boolean isOverdue(Task task) {
         return settings.queueTimeout() > 0
                 && task.kind() != Task.Kind.BARE
-                && host.now() - task.submittedAt >= settings.queueTimeout();
+                && host.now() - task.since >= settings.queueTimeout();
     }
 
     private void expire() {

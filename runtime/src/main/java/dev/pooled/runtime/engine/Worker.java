@@ -43,6 +43,7 @@ final class Worker implements Runnable {
 
     // Used by this worker's thread alone.
     private boolean settledTask;
+    private boolean spun;
     boolean maySpin;
     boolean keepAliveOver;
 
@@ -68,9 +69,11 @@ final class Worker implements Runnable {
     public void run() {
         Nesting.become(this);
         while (true) {
-            switch (nextOrder()) {
+            Order order = nextOrder();
+            spun = order == Order.SPIN;
+            switch (order) {
                 case RUN -> runTask();
-                case SPIN -> spinner.await(state.slots.ready, ready -> ready.size() > 0);
+                case SPIN -> spinner.await(state, pool -> !pool.slots.ready.isEmpty() || pool.inbox.hasTasks());
                 case PARK_FOR_KEEP_ALIVE -> park(state.settings.keepAlive());
                 case PARK -> park(Long.MAX_VALUE);
                 case LEAVE -> {
@@ -92,8 +95,14 @@ final class Worker implements Runnable {
             }
             state.crew.arrive(this);
             state.refill(false);
+            if (state.solo.supply(this)) {
+                maySpin = false;
+                return Order.SPIN;
+            }
             Task task = state.slots.ready.first();
             if (task == null) {
+                // A second spinner would compete with the soloist.
+                maySpin &= !state.solo.isOn();
                 return state.crew.stand(this, state.phase == PoolState.Phase.STOPPED);
             }
             TaskList.unlink(task);
@@ -102,6 +111,9 @@ final class Worker implements Runnable {
             task.thread = thread;
             this.task = task;
             state.watchdog.taskTaken();
+            if (spun || !state.slots.ready.isEmpty()) {
+                state.solo.beginIfTasksAreTiny(this);
+            }
             summoned = state.followUp();
         }
         state.rouse(summoned);

@@ -7,16 +7,21 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rest of a method's interceptor chain, as a task's body. */
-record Invocation(InvocationContext chain) implements Body {
+/** The rest of a method's interceptor chain, as the body of its tasks. */
+record Invocation(String method) implements Body<InvocationContext> {
 
     @Override
-    public @Nullable Object call() throws Exception {
+    public @Nullable Object call(InvocationContext chain) throws Exception {
         return chain.proceed();
     }
 
     @Override
-    public List<@Nullable Object> arguments() {
+    public String name(InvocationContext chain) {
+        return method;
+    }
+
+    @Override
+    public List<@Nullable Object> arguments(InvocationContext chain) {
         return listOf(chain.getParameters());
     }
 

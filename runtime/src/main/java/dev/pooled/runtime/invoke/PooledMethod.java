@@ -13,9 +13,9 @@ interface PooledMethod {
     @Nullable
     Object call(InvocationContext invocation) throws Exception;
 
-    static PooledMethod returningVoid(TaskSite site, boolean afterCommit) {
+    static PooledMethod returningVoid(TaskSite<InvocationContext> site, boolean afterCommit) {
         return invocation -> {
-            PoolTask task = site.dispatcher().newTask(site, new Invocation(invocation), null);
+            PoolTask<?> task = site.newTask(invocation, null);
             if (afterCommit) {
                 task.submitAfterCommit();
             } else {
@@ -25,10 +25,10 @@ interface PooledMethod {
         };
     }
 
-    static PooledMethod returningFuture(TaskSite site) {
+    static PooledMethod returningFuture(TaskSite<InvocationContext> site) {
         return invocation -> {
             PoolFuture<Object> future = site.dispatcher().newFuture();
-            site.dispatcher().newTask(site, new Invocation(invocation), future).submit();
+            site.newTask(invocation, future).submit();
             return future;
         };
     }

@@ -2,8 +2,9 @@ package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.task.Body;
 import dev.pooled.runtime.task.Dispatcher;
-import dev.pooled.runtime.task.TaskSite;
+import dev.pooled.runtime.task.TaskTimer;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
@@ -36,16 +37,15 @@ public class PooledMethods {
 
     private static PooledMethod prepare(Method method, Pooled pooled, Dispatchers pools) {
         Dispatcher dispatcher = pools.dispatcherOf(pooled.value());
-        boolean isVoid = method.getReturnType() == void.class;
-        TaskSite site = dispatcher.methodSite(
-                isVoid ? Task.Kind.VOID : Task.Kind.RESULT,
-                TaskSite.nameOf(method),
-                pools.timerFor(dispatcher.engine().pool(), method));
-        if (isVoid) {
-            return PooledMethod.returningVoid(site, pooled.afterCommit());
+        String name = Body.nameOf(method);
+        TaskTimer timer = pools.timerFor(dispatcher.engine().pool(), method);
+        if (method.getReturnType() == void.class) {
+            return PooledMethod.returningVoid(
+                    dispatcher.methodSite(Task.Kind.VOID, new Invocation(name), timer), pooled.afterCommit());
         }
-        return method.getReturnType() == Uni.class
-                ? invocation -> PooledUni.of(site, invocation)
-                : PooledMethod.returningFuture(site);
+        if (method.getReturnType() == Uni.class) {
+            return PooledUni.method(dispatcher, name, timer);
+        }
+        return PooledMethod.returningFuture(dispatcher.methodSite(Task.Kind.RESULT, new Invocation(name), timer));
     }
 }

@@ -3,12 +3,15 @@ package dev.pooled.runtime.invoke;
 import dev.pooled.Outcome;
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.engine.Task;
 import dev.pooled.runtime.task.Body;
 import dev.pooled.runtime.task.Decoration;
+import dev.pooled.runtime.task.Dispatcher;
 import dev.pooled.runtime.task.PoolFuture;
 import dev.pooled.runtime.task.PoolTask;
 import dev.pooled.runtime.task.Subscription;
 import dev.pooled.runtime.task.TaskSite;
+import dev.pooled.runtime.task.TaskTimer;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -32,14 +35,14 @@ final class PooledUni extends AbstractUni<Object> {
 
     private static final ThreadLocal<Method> CALLING_AFRESH = new ThreadLocal<>();
 
-    private final TaskSite site;
+    private final TaskSite<Subscribing> site;
     private final InvocationContext invocation;
     private final Object[] arguments;
     private final TaskContext context;
     private final @Nullable Decoration decoration;
     private final AtomicBoolean proceeded = new AtomicBoolean();
 
-    private PooledUni(TaskSite site, InvocationContext invocation) {
+    private PooledUni(TaskSite<Subscribing> site, InvocationContext invocation) {
         this.site = site;
         this.invocation = invocation;
         this.arguments = invocation.getParameters().clone();
@@ -47,7 +50,12 @@ final class PooledUni extends AbstractUni<Object> {
         this.decoration = site.dispatcher().decorate();
     }
 
-    static Object of(TaskSite site, InvocationContext invocation) throws Exception {
+    static PooledMethod method(Dispatcher dispatcher, String name, TaskTimer timer) {
+        TaskSite<Subscribing> site = dispatcher.methodSite(Task.Kind.RESULT, new SubscribingBody(name), timer);
+        return invocation -> of(site, invocation);
+    }
+
+    private static Object of(TaskSite<Subscribing> site, InvocationContext invocation) throws Exception {
         if (invocation.getMethod().equals(CALLING_AFRESH.get())) {
             CALLING_AFRESH.remove();
             return invocation.proceed();
@@ -59,7 +67,7 @@ final class PooledUni extends AbstractUni<Object> {
     public void subscribe(UniSubscriber<? super Object> subscriber) {
         Executor home = site.dispatcher().contexts().eventLoops().current();
         PoolFuture<Object> future = site.dispatcher().newFuture();
-        PoolTask task = new PoolTask(site, new Subscribing(subscriber.context()), context, decoration, future);
+        PoolTask<?> task = site.newTask(new Subscribing(this, subscriber.context()), future, context, decoration);
         subscriber.onSubscribe(() -> future.cancel(true));
         task.submit();
         future.whenSettled((item, failure) -> {
@@ -85,23 +93,23 @@ final class PooledUni extends AbstractUni<Object> {
         }
     }
 
-    private final class Subscribing implements Body {
+    private record Subscribing(PooledUni call, Context subscriberContext) {}
 
-        private final Context subscriberContext;
-
-        Subscribing(Context subscriberContext) {
-            this.subscriberContext = subscriberContext;
+    private record SubscribingBody(String method) implements Body<Subscribing> {
+        @Override
+        public @Nullable Object call(Subscribing work) throws Exception {
+            Uni<?> uni = (Uni<?>) work.call().callMethod();
+            return uni == null ? null : Subscription.to(uni, work.subscriberContext());
         }
 
         @Override
-        public @Nullable Object call() throws Exception {
-            Uni<?> uni = (Uni<?>) callMethod();
-            return uni == null ? null : Subscription.to(uni, subscriberContext);
+        public String name(Subscribing work) {
+            return method;
         }
 
         @Override
-        public List<@Nullable Object> arguments() {
-            return Invocation.listOf(arguments);
+        public List<@Nullable Object> arguments(Subscribing work) {
+            return Invocation.listOf(work.call().arguments);
         }
     }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Batch<T> {
 
     private final Dispatcher dispatcher;
-    private final List<Body> bodies;
+    private final List<Callable<T>> tasks;
     private final List<Future<T>> futures = new ArrayList<>();
     private final long start = System.nanoTime();
     private final long timeoutNanos;
@@ -26,15 +26,15 @@ final class Batch<T> {
     /** A timeout of {@link Long#MAX_VALUE} is none. */
     Batch(Dispatcher dispatcher, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
         this.dispatcher = dispatcher;
-        this.bodies = tasks.stream().map(Bodies::of).toList();
+        this.tasks = List.copyOf(tasks);
         this.timeoutNanos = Math.max(timeoutNanos, 0);
     }
 
     List<Future<T>> all() throws InterruptedException {
         try {
-            for (Body body : bodies) {
+            for (Callable<T> task : tasks) {
                 // Submitting can take time, when the caller runs the task or waits for room.
-                futures.add(isOverdue() ? dispatcher.newFuture() : dispatcher.submit(body));
+                futures.add(isOverdue() ? dispatcher.newFuture() : dispatcher.callables.submit(task));
             }
             for (Future<T> future : futures) {
                 awaitQuietly(future);
@@ -46,14 +46,14 @@ final class Batch<T> {
     }
 
     T any() throws InterruptedException, ExecutionException, TimeoutException {
-        if (bodies.isEmpty()) {
+        if (tasks.isEmpty()) {
             throw new IllegalArgumentException("invokeAny needs at least one task");
         }
         CompletableFuture<T> first = new CompletableFuture<>();
-        AtomicInteger hopes = new AtomicInteger(bodies.size());
+        AtomicInteger hopes = new AtomicInteger(tasks.size());
         try {
-            for (int i = 0; i < bodies.size() && !first.isDone() && !isOverdue(); i++) {
-                PoolFuture<T> future = dispatcher.submit(bodies.get(i));
+            for (int i = 0; i < tasks.size() && !first.isDone() && !isOverdue(); i++) {
+                PoolFuture<T> future = dispatcher.callables.submit(tasks.get(i));
                 futures.add(future);
                 future.whenSettled((value, failure) -> {
                     if (failure == null) {

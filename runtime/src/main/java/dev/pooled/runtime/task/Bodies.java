@@ -1,7 +1,5 @@
 package dev.pooled.runtime.task;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -10,62 +8,62 @@ import org.jspecify.annotations.Nullable;
 /** The JDK's forms of work, as task bodies. */
 final class Bodies {
 
-    private Bodies() {}
+    /** Code of the pool's own, around an action of the application's. The task is named after that action. */
+    record Wrapped(Supplier<?> code, Object action, String method) {}
 
-    static Body of(Runnable runnable, @Nullable Object result) {
-        return new OfRunnable(requireNonNull(runnable), result);
-    }
-
-    static Body of(Callable<?> callable) {
-        return new OfCallable(requireNonNull(callable));
-    }
-
-    /** A supplier, named after the action of the application's that it stands for. */
-    static Body of(Supplier<?> supplier, Object action) {
-        return new OfSupplier(requireNonNull(supplier), action);
-    }
-
-    private record OfRunnable(Runnable runnable, @Nullable Object result) implements Body {
+    static final Body<Runnable> RUNNABLE = new Body<>() {
         @Override
-        public @Nullable Object call() {
+        public @Nullable Object call(Runnable runnable) {
             runnable.run();
-            return result;
+            return null;
         }
 
         @Override
-        public String name() {
+        public String name(Runnable runnable) {
             return Body.nameOf(runnable, "run");
         }
 
         @Override
-        public void giveUp() {
-            if (runnable instanceof Future<?> hidden) {
-                hidden.cancel(false);
-            }
+        public void giveUp(Runnable runnable) {
+            cancelIfFuture(runnable);
         }
-    }
+    };
 
-    private record OfCallable(Callable<?> callable) implements Body {
+    static final Body<Callable<?>> CALLABLE = new Body<>() {
         @Override
-        public @Nullable Object call() throws Exception {
+        public @Nullable Object call(Callable<?> callable) throws Exception {
             return callable.call();
         }
 
         @Override
-        public String name() {
+        public String name(Callable<?> callable) {
             return Body.nameOf(callable, "call");
         }
-    }
+    };
 
-    private record OfSupplier(Supplier<?> supplier, Object action) implements Body {
+    static final Body<Wrapped> WRAPPED = new Body<>() {
         @Override
-        public @Nullable Object call() {
-            return supplier.get();
+        public @Nullable Object call(Wrapped wrapped) {
+            return wrapped.code().get();
         }
 
         @Override
-        public String name() {
-            return Body.nameOf(action, action == supplier ? "get" : "apply");
+        public String name(Wrapped wrapped) {
+            return Body.nameOf(wrapped.action(), wrapped.method());
+        }
+
+        @Override
+        public void giveUp(Wrapped wrapped) {
+            cancelIfFuture(wrapped.action());
+        }
+    };
+
+    private Bodies() {}
+
+    /** Someone may be waiting on a runnable that is a future too, such as a {@code FutureTask}. */
+    private static void cancelIfFuture(Object code) {
+        if (code instanceof Runnable && code instanceof Future<?> hidden) {
+            hidden.cancel(false);
         }
     }
 }

@@ -1,25 +1,32 @@
 package dev.pooled.runtime.task;
 
+import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The work of a task. */
-public interface Body {
+/**
+ * How a site's tasks do their work.
+ *
+ * @param <W> the work of one task, such as a runnable or the invocation of a method
+ */
+public interface Body<W> {
 
     @Nullable
-    Object call() throws Exception;
+    Object call(W work) throws Exception;
 
-    /** The work as {@code Class#method}, for a task whose site does not name it. */
-    default String name() {
-        return nameOf(this, "call");
-    }
+    /** The work as {@code Class#method}. */
+    String name(W work);
 
-    default List<@Nullable Object> arguments() {
+    default List<@Nullable Object> arguments(W work) {
         return List.of();
     }
 
     /** Called if the task was accepted and then failed or was abandoned. */
-    default void giveUp() {}
+    default void giveUp(W work) {}
+
+    static String nameOf(Method method) {
+        return method.getDeclaringClass().getSimpleName() + "#" + method.getName();
+    }
 
     /** Names a lambda after the class that it is written in. */
     static String nameOf(Object code, String method) {

@@ -8,6 +8,7 @@ import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +20,16 @@ public final class Dispatcher implements Executor {
     final FailureReports failures;
     final StallSampler stalls = new StallSampler();
 
+    final TaskSite<Runnable> runnables;
+    final TaskSite<Callable<?>> callables;
+    final TaskSite<Bodies.Wrapped> suppliers;
+
     private final Contexts contexts;
     private final List<TaskDecorator> decorators;
     private final TaskTimer timer;
-    private final TaskSite bareSite;
-    private final TaskSite resultSite;
-    private final TaskSite stageSite;
-    private final TaskSite composingStageSite;
+    private final TaskSite<Runnable> bareRunnables;
+    private final TaskSite<Bodies.Wrapped> stages;
+    private final TaskSite<Bodies.Wrapped> composingStages;
 
     /** The decorators come innermost first. */
     public Dispatcher(
@@ -41,10 +45,12 @@ public final class Dispatcher implements Executor {
         this.decorators = decorators;
         this.failures = failures;
         this.timer = timer;
-        this.bareSite = new TaskSite(this, Task.Kind.BARE, null, false, timer);
-        this.resultSite = new TaskSite(this, Task.Kind.RESULT, null, false, timer);
-        this.stageSite = new TaskSite(this, Task.Kind.STAGE, null, false, timer);
-        this.composingStageSite = new TaskSite(this, Task.Kind.STAGE, null, true, timer);
+        this.runnables = new TaskSite<>(this, Task.Kind.RESULT, Bodies.RUNNABLE, false, timer);
+        this.callables = new TaskSite<>(this, Task.Kind.RESULT, Bodies.CALLABLE, false, timer);
+        this.suppliers = new TaskSite<>(this, Task.Kind.RESULT, Bodies.WRAPPED, false, timer);
+        this.bareRunnables = new TaskSite<>(this, Task.Kind.BARE, Bodies.RUNNABLE, false, timer);
+        this.stages = new TaskSite<>(this, Task.Kind.STAGE, Bodies.WRAPPED, false, timer);
+        this.composingStages = new TaskSite<>(this, Task.Kind.STAGE, Bodies.WRAPPED, true, timer);
     }
 
     public Engine engine() {
@@ -61,28 +67,23 @@ public final class Dispatcher implements Executor {
 
     @Override
     public void execute(Runnable command) {
-        newTask(bareSite, Bodies.of(command, null), null).submitOrThrow();
+        bareRunnables.newTask(command, null).submitOrThrow();
     }
 
-    <T> PoolFuture<T> submit(Body body) {
-        PoolFuture<T> future = newFuture();
-        newTask(resultSite, body, future).submitOrThrow();
-        return future;
+    public <W> TaskSite<W> methodSite(Task.Kind kind, Body<W> body, TaskTimer methodTimer) {
+        return new TaskSite<>(this, kind, body, kind == Task.Kind.RESULT, timer.and(methodTimer));
     }
 
-    public TaskSite methodSite(Task.Kind kind, String name, TaskTimer methodTimer) {
-        return new TaskSite(this, kind, name, kind == Task.Kind.RESULT, timer.and(methodTimer));
-    }
-
-    TaskSite stageSite(boolean composes) {
-        return composes ? composingStageSite : stageSite;
+    TaskSite<Bodies.Wrapped> stageSite(boolean composes) {
+        return composes ? composingStages : stages;
     }
 
     /** Lets code that runs on other threads, in the scope of a task that has begun, submit during the drain. */
     public void expectDrain() {
-        contexts.expectDrain(engine.startedTasks().stream()
-                .map(task -> ((PoolTask) task).scope())
-                .filter(Objects::nonNull));
+        contexts.runner()
+                .expectDrain(engine.startedTasks().stream()
+                        .map(task -> ((PoolTask<?>) task).scope())
+                        .filter(Objects::nonNull));
     }
 
     /** Runs the decorators, on the calling thread. Null if the pool has none. */
@@ -92,10 +93,5 @@ public final class Dispatcher implements Executor {
 
     public <T> PoolFuture<T> newFuture() {
         return new PoolFuture<>(this);
-    }
-
-    /** Makes a task that has the current thread's context. */
-    public PoolTask newTask(TaskSite site, Body body, @Nullable PoolFuture<?> future) {
-        return new PoolTask(site, body, contexts.capture(), decorate(), future);
     }
 }

@@ -23,26 +23,22 @@ final class PendingStage extends Continuation {
     private final ContextState scope;
     private final AtomicReference<BiConsumer<@Nullable Object, @Nullable Throwable>> listener = new AtomicReference<>();
 
-    private PendingStage(CompletionStage<?> stage, TaskContext context, ContextState scope) {
+    PendingStage(CompletionStage<?> stage, TaskContext context, ContextState scope) {
         this.stage = stage;
         this.context = context;
         this.scope = scope;
     }
 
-    /** The result of the future that a body returned, or a continuation if there is none yet. */
-    static @Nullable Object resultOf(@Nullable Object returned, TaskContext context, ContextState scope)
-            throws InterruptedException {
-        if (returned instanceof CompletionStage<?> stage && !isKnownToBeDone(stage)) {
-            return new PendingStage(stage, context, scope);
-        }
+    /** The result of a future that a body returned, which is done or else can only be waited for. */
+    static @Nullable Object valueOf(@Nullable Future<?> returned) throws InterruptedException {
         try {
-            return returned == null ? null : ((Future<?>) returned).get();
+            return returned == null ? null : returned.get();
         } catch (ExecutionException e) {
             throw Failures.<RuntimeException>rethrow(Objects.requireNonNullElse(e.getCause(), e));
         }
     }
 
-    private static boolean isKnownToBeDone(CompletionStage<?> stage) {
+    static boolean isKnownToBeDone(CompletionStage<?> stage) {
         // Other subclasses, such as the JDK's minimal stage, may refuse to be asked.
         boolean mayAsk = stage.getClass() == CompletableFuture.class
                 || stage instanceof PoolFuture

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.task;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.Collection;
@@ -35,12 +36,16 @@ public abstract class PoolExecutor implements ManagedExecutor {
 
     @Override
     public <T> Future<T> submit(Callable<T> task) {
-        return dispatcher.submit(Bodies.of(task));
+        return dispatcher.callables.submit(task);
     }
 
     @Override
     public <T> Future<T> submit(Runnable task, T result) {
-        return dispatcher.submit(Bodies.of(task, result));
+        Supplier<T> code = () -> {
+            task.run();
+            return result;
+        };
+        return dispatcher.suppliers.submit(new Bodies.Wrapped(code, requireNonNull(task), "run"));
     }
 
     @Override
@@ -50,12 +55,12 @@ public abstract class PoolExecutor implements ManagedExecutor {
 
     @Override
     public CompletableFuture<Void> runAsync(Runnable runnable) {
-        return dispatcher.submit(Bodies.of(runnable, null));
+        return dispatcher.runnables.submit(runnable);
     }
 
     @Override
     public <U> CompletableFuture<U> supplyAsync(Supplier<U> supplier) {
-        return dispatcher.submit(Bodies.of(supplier, supplier));
+        return dispatcher.suppliers.submit(new Bodies.Wrapped(requireNonNull(supplier), supplier, "get"));
     }
 
     @Override
@@ -86,7 +91,7 @@ public abstract class PoolExecutor implements ManagedExecutor {
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        return dispatcher.newFuture();
+        return new StageFuture<>(dispatcher);
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The future that a pool hands out. Each asynchronous stage is a task of its own, started by a synchronous one. So it
  * is counted, cancelled, timed out and abandoned like any task, and a long chain needs no deep stack.
  */
-public final class PoolFuture<T> extends ContextualFuture<T> {
+public class PoolFuture<T> extends ContextualFuture<T> {
 
     PoolFuture(Dispatcher dispatcher) {
         super(dispatcher);
@@ -25,7 +25,7 @@ public final class PoolFuture<T> extends ContextualFuture<T> {
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        return new PoolFuture<>(dispatcher);
+        return new StageFuture<>(dispatcher);
     }
 
     @Override

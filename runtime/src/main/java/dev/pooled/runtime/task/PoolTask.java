@@ -5,37 +5,42 @@ import static java.util.Objects.requireNonNull;
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.engine.CallersTransaction;
 import dev.pooled.runtime.engine.Task;
 import io.quarkus.arc.InjectableContext.ContextState;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
-/** A body, the context to run it in, and where its result goes. */
-public final class PoolTask extends Task implements TaskContext.Work {
+/** Work, the context to run it in, and where its result goes. One more field would add 8 bytes to every task. */
+public class PoolTask<W> extends Task implements ContextRunner.Work {
 
-    private final TaskSite site;
-    private final Body body;
-    private final TaskContext context;
-    private final @Nullable Decoration decoration;
+    private final TaskSite<W> site;
+    private final W work;
     private final @Nullable PoolFuture<?> future;
+    private final Map<String, Object> mdc;
+    private final ThreadContextSnapshot[] carried;
 
     private @Nullable ContextState scope;
 
     /** Set once the submitter has gone on, so that there is nobody to throw a refusal to. */
     private boolean detached;
 
-    public PoolTask(
-            TaskSite site,
-            Body body,
-            TaskContext context,
-            @Nullable Decoration decoration,
-            @Nullable PoolFuture<?> future) {
+    PoolTask(
+            TaskSite<W> site,
+            W work,
+            @Nullable PoolFuture<?> future,
+            Map<String, Object> mdc,
+            ThreadContextSnapshot[] carried) {
         this.site = site;
-        this.body = body;
-        this.context = context;
-        this.decoration = decoration;
+        this.work = work;
+        this.mdc = mdc;
+        this.carried = carried;
         this.future = future;
         if (future != null) {
             future.standFor(this);
@@ -99,8 +104,8 @@ public final class PoolTask extends Task implements TaskContext.Work {
 
     @Override
     protected TaskInfo describe(boolean started) {
-        String name = site.name() == null ? body.name() : site.name();
-        return new TaskInfo(site.dispatcher().engine.pool(), name, body.arguments(), started);
+        Body<W> body = site.body();
+        return new TaskInfo(site.dispatcher().engine.pool(), body.name(work), body.arguments(work), started);
     }
 
     @Override
@@ -134,22 +139,35 @@ public final class PoolTask extends Task implements TaskContext.Work {
 
     @Override
     protected @Nullable Object run(boolean borrowedThread) throws Exception {
+        ContextRunner runner = site.dispatcher().contexts().runner();
         if (borrowedThread) {
-            return context.runOnBorrowedThread(this);
+            return runner.runOnBorrowedThread(mdc, carried, this);
         }
         StallSampler stalls = site.dispatcher().stalls;
-        return stalls.wantsTask() ? stalls.measure(() -> context.runOnWorker(this)) : context.runOnWorker(this);
+        return stalls.wantsTask()
+                ? stalls.measure(() -> runner.runOnWorker(mdc, carried, this))
+                : runner.runOnWorker(mdc, carried, this);
     }
 
     @Override
     public @Nullable Object runIn(ContextState scope) throws Exception {
         this.scope = scope;
-        return decoration == null ? callBody(scope) : decoration.around(() -> callBody(scope));
+        return callBody(scope);
     }
 
-    private @Nullable Object callBody(ContextState scope) throws Exception {
-        Object returned = body.call();
-        return site.flattens() ? PendingStage.resultOf(returned, context, scope) : returned;
+    @Nullable
+    Object callBody(ContextState scope) throws Exception {
+        Object returned = site.body().call(work);
+        if (!site.flattens()) {
+            return returned;
+        }
+        return returned instanceof CompletionStage<?> stage && !PendingStage.isKnownToBeDone(stage)
+                ? new PendingStage(stage, context(), scope)
+                : PendingStage.valueOf((Future<?>) returned);
+    }
+
+    private TaskContext context() {
+        return new TaskContext(site.dispatcher().contexts().runner(), mdc, carried);
     }
 
     @Override
@@ -180,10 +198,10 @@ public final class PoolTask extends Task implements TaskContext.Work {
             failures.logUnlessRead(future, describe(false).toString(), failure);
         }
         if (failed) {
-            failures.report(describe(false), failure, context, future == null ? null : this::publish);
+            failures.report(describe(false), failure, context(), future == null ? null : this::publish);
         }
         if (outcome != Outcome.REJECTED) {
-            body.giveUp();
+            site.body().giveUp(work);
         }
     }
 

@@ -76,11 +76,11 @@ record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
 
     @Override
     public <T> CompletableFuture<T> withContextCapture(CompletableFuture<T> stage) {
-        return dispatcher.<T>newFuture().completeFrom(stage);
+        return new StageFuture<T>(dispatcher).completeFrom(stage);
     }
 
     @Override
     public <T> CompletionStage<T> withContextCapture(CompletionStage<T> stage) {
-        return dispatcher.<T>newFuture().completeFrom(stage);
+        return new StageFuture<T>(dispatcher).completeFrom(stage);
     }
 }

@@ -19,8 +19,8 @@ final class Stage {
     private final @Nullable Decoration decoration;
 
     // Either may be set first, by different threads.
-    private volatile @Nullable TaskFuture<?> dependent;
-    private volatile @Nullable TaskFuture<?> started;
+    private volatile @Nullable StageFuture<?> dependent;
+    private volatile @Nullable StageFuture<?> started;
 
     Stage(Attachment attachment, Object action, Executor executor) {
         this.attachment = attachment;
@@ -59,9 +59,9 @@ final class Stage {
     }
 
     private <U> CompletableFuture<U> submit(Dispatcher target, Supplier<?> code, boolean composes) {
-        PoolFuture<U> future = target.newFuture();
-        PoolTask task = new PoolTask(
-                target.stageSite(composes), Bodies.of(code, action), attachment.context(), decoration, future);
+        StageFuture<U> future = new StageFuture<>(target);
+        Bodies.Wrapped work = new Bodies.Wrapped(code, action, code == action ? "get" : "apply");
+        PoolTask<?> task = target.stageSite(composes).newTask(work, future, attachment.context(), decoration);
         started = future;
         link();
         return attachment.onItsBehalf(() -> {
@@ -72,14 +72,17 @@ final class Stage {
 
     /** Ties the future that the application gets to the task, so that cancelling and reading it get through. */
     <U> CompletableFuture<U> heldAs(CompletableFuture<U> future) {
-        dependent = (TaskFuture<?>) future;
-        link();
+        // Anything else is a task's own future that is being completed from outside, and stands for that task.
+        if (future instanceof StageFuture<U> held) {
+            dependent = held;
+            link();
+        }
         return future;
     }
 
     private void link() {
-        TaskFuture<?> held = dependent;
-        TaskFuture<?> source = started;
+        StageFuture<?> held = dependent;
+        StageFuture<?> source = started;
         if (held != null && source != null) {
             held.relayFrom(source);
         }

@@ -1,7 +1,6 @@
 package dev.pooled.runtime.task;
 
 import dev.pooled.Outcome;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -18,11 +17,7 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
     final Dispatcher dispatcher;
 
     /** Null once the task has ended, so that a future that is kept keeps neither arguments nor context alive. */
-    private volatile @Nullable PoolTask task;
-
-    // An async stage is two futures: the one that the application holds relays the result of its task's.
-    private volatile @Nullable TaskFuture<?> source;
-    private volatile @Nullable TaskFuture<?> relay;
+    private volatile @Nullable PoolTask<?> task;
 
     /** Checked a monitor interval after a failure, so it needs no fence. */
     private boolean read;
@@ -31,16 +26,18 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
         this.dispatcher = dispatcher;
     }
 
-    final void standFor(PoolTask owner) {
+    final void standFor(PoolTask<?> owner) {
         task = owner;
     }
 
-    final void relayFrom(TaskFuture<?> started) {
-        started.relay = this;
-        source = started;
-        if (isCancelled()) {
-            started.cancel(false);
-        }
+    /** The future that the application holds for this one. */
+    TaskFuture<?> held() {
+        return this;
+    }
+
+    /** The future of the task that this one waits for. */
+    TaskFuture<?> awaited() {
+        return this;
     }
 
     @SuppressWarnings({"unchecked", "NullAway"})
@@ -54,18 +51,13 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
     }
 
     @Override
-    public final boolean cancel(boolean mayInterruptIfRunning) {
-        PoolTask own = task;
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        PoolTask<?> own = task;
         if (own != null && !own.cancel(mayInterruptIfRunning)) {
             // The task ended first, and this future must be done, with that outcome, before cancel returns.
             own.publish();
         }
-        boolean cancelled = super.cancel(mayInterruptIfRunning);
-        TaskFuture<?> started = source;
-        if (cancelled && started != null) {
-            started.cancel(mayInterruptIfRunning);
-        }
-        return cancelled;
+        return super.cancel(mayInterruptIfRunning);
     }
 
     /** Adds a callback of the pool's own to any stage. */
@@ -109,14 +101,14 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
 
     /** Call before completion, which forgets those that attached themselves unseen, as {@code allOf} does. */
     final void countDependentsAsReaders() {
-        TaskFuture<?> held = Objects.requireNonNullElse(relay, this);
+        TaskFuture<?> held = held();
         if (held.getNumberOfDependents() > 0) {
             held.markRead();
         }
     }
 
     final boolean isRead() {
-        return Objects.requireNonNullElse(relay, this).read;
+        return held().read;
     }
 
     @Override
@@ -149,8 +141,8 @@ abstract class TaskFuture<T> extends CompletableFuture<T> {
         if (isDone()) {
             return;
         }
-        TaskFuture<?> awaited = Objects.requireNonNullElse(source, this);
-        PoolTask own = awaited.task;
+        TaskFuture<?> awaited = awaited();
+        PoolTask<?> own = awaited.task;
         if (withoutLimit && own != null) {
             awaited.dispatcher.admission.helpWith(own);
         }

@@ -1,19 +1,57 @@
 package dev.pooled.runtime.task;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Task;
-import java.lang.reflect.Method;
+import io.quarkus.arc.InjectableContext.ContextState;
+import java.util.Map;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What all calls of one method, or all tasks of one kind given to an executor, have in common.
  *
- * @param name the method as {@code Class#method}, or null if each task is named after its own class
  * @param flattens whether a future or {@code Uni} that the body returns stands for the task's result
  */
-public record TaskSite(
-        Dispatcher dispatcher, Task.Kind kind, @Nullable String name, boolean flattens, TaskTimer timer) {
+public record TaskSite<W>(Dispatcher dispatcher, Task.Kind kind, Body<W> body, boolean flattens, TaskTimer timer) {
 
-    public static String nameOf(Method method) {
-        return method.getDeclaringClass().getSimpleName() + "#" + method.getName();
+    /** Makes a task that has the current thread's context. */
+    public PoolTask<W> newTask(W work, @Nullable PoolFuture<?> future) {
+        Contexts contexts = dispatcher.contexts();
+        return newTask(work, future, contexts.captureMdc(), contexts.captureCarried(), dispatcher.decorate());
+    }
+
+    /** Makes a task that has a context captured earlier. */
+    public PoolTask<W> newTask(
+            W work, @Nullable PoolFuture<?> future, TaskContext context, @Nullable Decoration decoration) {
+        return newTask(work, future, context.mdc(), context.carried(), decoration);
+    }
+
+    private PoolTask<W> newTask(
+            W work,
+            @Nullable PoolFuture<?> future,
+            Map<String, Object> mdc,
+            ThreadContextSnapshot[] carried,
+            @Nullable Decoration decoration) {
+        if (decoration == null) {
+            return new PoolTask<>(this, requireNonNull(work), future, mdc, carried);
+        }
+        // A subclass, so that a task with no decorators is smaller by that field.
+        return new PoolTask<>(this, requireNonNull(work), future, mdc, carried) {
+            @Override
+            @Nullable
+            Object callBody(ContextState scope) {
+                return decoration.around(() -> super.callBody(scope));
+            }
+        };
+    }
+
+    /** Submits work in the current thread's context. A refusal is thrown. */
+    <T> PoolFuture<T> submit(W work) {
+        PoolFuture<T> future = dispatcher.newFuture();
+        newTask(work, future).submitOrThrow();
+        return future;
     }
 }

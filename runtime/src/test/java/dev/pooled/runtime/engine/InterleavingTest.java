@@ -2,21 +2,16 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
-import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
 
-/**
- * Has Lincheck try the interleavings of the engine's races. A worker's thread does nothing here: a test moves each one on
- * by hand, so that a worker that is parked for good shows as a task that never ran rather than as a hang.
- */
+/** Has Lincheck try the interleavings of the engine's races. */
 class InterleavingTest {
 
     private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 60);
@@ -81,8 +76,81 @@ class InterleavingTest {
         });
     }
 
+    @Test
+    void inboxAgainstTheEndOfASolo() {
+        exploreSolo(3, (pool, soloist) -> {
+            soloist.runTask();
+            soloist.nextOrder();
+            soloist.runTask();
+            soloist.nextOrder();
+            Probe task = new Probe();
+            race(() -> pool.admission.submit(task), () -> pool.work(soloist));
+            pool.runWorkers();
+
+            check(task.runs == 1, "the task was not left behind");
+        });
+    }
+
+    @Test
+    void inboxAgainstTheLastPlace() {
+        exploreSolo(1, (pool, soloist) -> {
+            Probe one = new Probe();
+            Probe other = new Probe();
+            race(() -> pool.admission.submit(one), () -> pool.admission.submit(other));
+            pool.finishWith(soloist);
+
+            check(one.settlements == 1 && other.settlements == 1, "both settled once");
+            check(one.runs + other.runs == 1, "only one had room");
+        });
+    }
+
+    @Test
+    void inboxAgainstCancel() {
+        exploreSolo(1, (pool, soloist) -> {
+            Probe task = new Probe();
+            race(() -> pool.admission.submit(task), () -> pool.engine.cancel(task, false));
+            check(pool.engine.snapshot().queued() == 0, "its place is free");
+            pool.finishWith(soloist);
+
+            check(task.settlements == 1 && task.runs == 0, "settled once, and not run");
+            check(pool.engine.awaitIdle(0) && pool.engine.snapshot().submitted() == 4, "counted once");
+        });
+    }
+
+    @Test
+    void inboxAgainstShutdown() {
+        exploreSolo(1, (pool, soloist) -> {
+            Probe task = new Probe();
+            race(() -> pool.admission.submit(task), pool.engine::stop);
+            pool.finishWith(soloist);
+
+            check(task.settlements == 1 && task.runs == 0, "settled once, and not run after the stop");
+        });
+    }
+
     private static void explore(int effort, Consumer<ManualPool> scenario) {
-        Lincheck.runConcurrentTest(effort * INTERLEAVINGS, () -> scenario.accept(new ManualPool()));
+        Lincheck.runConcurrentTest(
+                effort * INTERLEAVINGS, () -> scenario.accept(withoutAlarms(new PoolLimits(1, 1, 1))));
+    }
+
+    /** The pool has room for one more task. */
+    private static void exploreSolo(int effort, BiConsumer<ManualPool, Worker> scenario) {
+        Lincheck.runConcurrentTest(effort * INTERLEAVINGS, () -> {
+            ManualPool pool = withoutAlarms(new PoolLimits(2, 2, 1));
+            pool.submit();
+            join(pool.workers.get(0).thread);
+            pool.runWorkers();
+            scenario.accept(pool, pool.beginSolo());
+        });
+    }
+
+    private static ManualPool withoutAlarms(PoolLimits limits) {
+        return new ManualPool(limits, 0) {
+            @Override
+            public Future<?> schedule(Runnable action, long delayNanos) {
+                return null;
+            }
+        };
     }
 
     private static void race(Runnable one, Runnable other) {
@@ -104,94 +172,6 @@ class InterleavingTest {
     private static void check(boolean holds, String expectation) {
         if (!holds) {
             throw new AssertionError("Expected: " + expectation);
-        }
-    }
-
-    private static final class ManualPool extends FakeHost {
-
-        final List<Worker> workers = new ArrayList<>();
-        final Set<Worker> gone = new HashSet<>();
-        final Engine engine = new Engine(
-                new EngineSettings("test", new PoolLimits(1, 1, 1), RejectionPolicy.ABORT, false, false, 1, true, 0, 0),
-                this,
-                this::noThread);
-        final Admission admission = new Admission(engine, null);
-        Task interrupted;
-
-        private Thread noThread(Runnable work) {
-            Worker worker = (Worker) work;
-            synchronized (workers) {
-                workers.add(worker);
-            }
-            return new Thread("does nothing") {
-                @Override
-                public void interrupt() {
-                    interrupted = worker.task;
-                }
-            };
-        }
-
-        Probe submit() {
-            Probe task = new Probe();
-            admission.submit(task);
-            return task;
-        }
-
-        /** Moves on the workers that have been told to look for work, and only those. */
-        void runWorkers() {
-            for (int i = 0; i < workers.size(); i++) {
-                Worker worker = workers.get(i);
-                if (worker.duty == Worker.Duty.SEARCHING && !gone.contains(worker)) {
-                    work(worker);
-                }
-            }
-        }
-
-        void work(Worker worker) {
-            Worker.Order order;
-            do {
-                order = worker.nextOrder();
-                if (order == Worker.Order.RUN) {
-                    worker.runTask();
-                }
-            } while (order == Worker.Order.RUN || order == Worker.Order.SPIN);
-            if (order == Worker.Order.LEAVE) {
-                gone.add(worker);
-            }
-        }
-
-        @Override
-        public Future<?> schedule(Runnable action, long delayNanos) {
-            return null;
-        }
-    }
-
-    private static final class Probe extends Task {
-
-        int runs;
-        int settlements;
-
-        @Override
-        public Kind kind() {
-            return Kind.RESULT;
-        }
-
-        @Override
-        protected TaskInfo describe(boolean started) {
-            return new TaskInfo("test", "Probe#run", List.of(), started);
-        }
-
-        @Override
-        protected Object run(boolean borrowedThread) {
-            return ++runs;
-        }
-
-        @Override
-        protected void ran(long waitNanos, long runNanos) {}
-
-        @Override
-        protected synchronized void settle(Outcome outcome, Object result) {
-            settlements++;
         }
     }
 }

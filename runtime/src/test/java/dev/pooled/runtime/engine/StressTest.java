@@ -29,12 +29,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs in a JVM of its own with a 128 MB heap. {@code -Dstress.tasks=10000000} makes it long. */
 class StressTest {
 
-    private static final int TASKS = Integer.getInteger("stress.tasks", 240_000);
+    private static final int TASKS = Integer.getInteger("stress.tasks", 360_000);
     private static final int SUBMITTERS = 8;
 
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1);
@@ -43,11 +43,12 @@ class StressTest {
     private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
     private final Set<Thread> liveWorkers = ConcurrentHashMap.newKeySet();
     private final Map<Outcome, LongAdder> settled = new ConcurrentHashMap<>();
+    private final LongAdder patrols = new LongAdder();
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
+    @CsvSource({"false, false", "true, false", "false, true"})
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void nothingIsLostOrRunTwice(boolean threadsFirst) throws InterruptedException {
+    void nothingIsLostOrRunTwice(boolean threadsFirst, boolean tinyTasks) throws InterruptedException {
         timer.setRemoveOnCancelPolicy(true);
         long millisecond = MILLISECONDS.toNanos(1);
         Engine engine = new Engine(
@@ -61,13 +62,13 @@ class StressTest {
                         true,
                         millisecond,
                         millisecond),
-                new RealHost(),
+                new RealHost(tinyTasks),
                 this::trackedThread);
         Admission admission = new Admission(
                 engine,
                 (task, stats) ->
                         RejectionPolicy.values()[(int) (stats.submitted() % RejectionPolicy.CUSTOM.ordinal())]);
-        int each = TASKS / 2 / SUBMITTERS;
+        int each = TASKS / 3 / SUBMITTERS;
 
         List<Thread> submitters = IntStream.range(0, SUBMITTERS)
                 .mapToObj(seed -> new Thread(() -> submit(each, new SplittableRandom(seed), engine, admission)))
@@ -85,7 +86,8 @@ class StressTest {
         assertThat(settled.values().stream().mapToLong(LongAdder::sum).sum()).isEqualTo(stats.submitted());
         settled.forEach((outcome, count) ->
                 assertThat(stats.count(outcome)).as("%s", outcome).isEqualTo(count.sum()));
-        assertThat(settled.keySet()).containsAll(EnumSet.complementOf(EnumSet.of(Outcome.ABANDONED)));
+        assertThat(settled.keySet()).containsAll(EnumSet.complementOf(EnumSet.of(Outcome.ABANDONED, Outcome.EXPIRED)));
+        assertThat(tinyTasks ? patrols.sum() : stats.count(Outcome.EXPIRED)).isPositive();
         Rig.eventually(() -> assertThat(liveWorkers).isEmpty());
     }
 
@@ -180,13 +182,23 @@ class StressTest {
 
     private final class RealHost extends FakeHost {
 
+        private final int slowdown;
+
+        /** A clock that runs slow makes tasks tiny on any machine, so that solos begin and end all the time. */
+        RealHost(boolean tinyTasks) {
+            slowdown = tinyTasks ? 100 : 1;
+        }
+
         @Override
         public long now() {
-            return System.nanoTime();
+            return System.nanoTime() / slowdown;
         }
 
         @Override
         public Future<?> schedule(Runnable action, long delayNanos) {
+            if (delayNanos == Solo.PATROL_NANOS) {
+                patrols.increment();
+            }
             return timer.schedule(action, delayNanos, NANOSECONDS);
         }
 

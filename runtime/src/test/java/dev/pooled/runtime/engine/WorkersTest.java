@@ -173,6 +173,18 @@ class WorkersTest {
     }
 
     @Test
+    void aRefusedAttemptToHoldATaskDoesNotKeepADrainWaiting() {
+        rig.start(1, 1, 0);
+        rig.engine.drain();
+        TestTask task = rig.blocker(Task.Kind.VOID);
+
+        assertThat(rig.admission.hold(task)).isFalse();
+
+        assertThat(task.outcome()).isEqualTo(Outcome.REJECTED);
+        assertThat(rig.engine.offers()).isZero();
+    }
+
+    @Test
     void aDrainingPoolTakesWorkFromItsTasksOnly() {
         rig.start(2, 2, 0);
         CompletableFuture<Void> draining = new CompletableFuture<>();

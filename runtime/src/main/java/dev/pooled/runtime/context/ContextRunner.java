@@ -1,0 +1,179 @@
+package dev.pooled.runtime.context;
+
+import dev.pooled.runtime.engine.Continuation;
+import dev.pooled.runtime.engine.Nesting;
+import io.quarkus.arc.InjectableContext.ContextState;
+import io.quarkus.arc.ManagedContext;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.context.spi.ThreadContextController;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+import org.jboss.logmanager.MDC;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs work in a caller's context and a request scope of its own. It takes the parts of a {@link TaskContext}, so that
+ * a task can hold them without an object in between.
+ */
+public final class ContextRunner {
+
+    /** Code that runs in a context, and is told which request scope it has. */
+    @FunctionalInterface
+    public interface Work {
+
+        /** Returning a {@link Continuation} keeps the scope alive, until {@link TaskContext#destroy} is given it. */
+        @Nullable
+        Object runIn(ContextState scope) throws Exception;
+    }
+
+    private final ManagedContext requestScope;
+    private final Transactions transactions;
+    private final EventLoops eventLoops;
+    private final ClassLoader applicationLoader;
+
+    /** The scopes of tasks whose stage is pending, and once the drain has begun those of running tasks too. */
+    private final Set<ContextState> lingering = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean draining;
+
+    ContextRunner(
+            ManagedContext requestScope,
+            Transactions transactions,
+            EventLoops eventLoops,
+            ClassLoader applicationLoader) {
+        this.requestScope = requestScope;
+        this.transactions = transactions;
+        this.eventLoops = eventLoops;
+        this.applicationLoader = applicationLoader;
+    }
+
+    /** Runs work on one of a pool's threads: one that has no context of its own. */
+    public @Nullable Object runOnWorker(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
+            throws Exception {
+        return runOnBareThread(mdc, carried, work, requestScope.initializeState());
+    }
+
+    /** Runs work on a thread that gets its own context back afterwards. */
+    public @Nullable Object runOnBorrowedThread(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
+            throws Exception {
+        return borrowThread(mdc, carried, work, requestScope.initializeState());
+    }
+
+    void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, ContextState scope) throws Exception {
+        lingering.remove(scope);
+        borrowThread(mdc, carried, ending -> null, scope);
+    }
+
+    /** Lists the scopes of running tasks. Those that begin from now on list themselves. */
+    public void expectDrain(Stream<ContextState> running) {
+        draining = true;
+        running.forEach(lingering::add);
+    }
+
+    /** Whether this thread is in the scope of an unfinished task, as Mutiny's callbacks for it are. */
+    public boolean continuesTask() {
+        ContextState scope = requestScope.getStateIfActive();
+        return scope != null && lingering.contains(scope);
+    }
+
+    private @Nullable Object borrowThread(
+            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+        Thread thread = Thread.currentThread();
+        ClassLoader ownLoader = thread.getContextClassLoader();
+        Runnable resumeTransaction = transactions.suspend();
+        Runnable rejoinEventLoop = eventLoops.leave();
+        Map<String, Object> ownMdc = LogContext.capture();
+        ContextState ownScope = requestScope.getStateIfActive();
+        try {
+            return runOnBareThread(mdc, carried, work, scope);
+        } finally {
+            if (ownScope != null) {
+                requestScope.activate(ownScope);
+            } else if (!Nesting.isOnWorker()) {
+                requestScope.deactivate();
+            }
+            LogContext.add(ownMdc);
+            if (rejoinEventLoop != null) {
+                rejoinEventLoop.run();
+                thread.setContextClassLoader(ownLoader);
+            }
+            if (resumeTransaction != null) {
+                resumeTransaction.run();
+            }
+        }
+    }
+
+    private @Nullable Object runOnBareThread(
+            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+        Thread thread = Thread.currentThread();
+        ClassLoader ownLoader = thread.getContextClassLoader();
+        try {
+            useLoader(thread, applicationLoader);
+            MDC.clear();
+            LogContext.add(mdc);
+            requestScope.activate(scope);
+            return carry(carried, 0, work, scope);
+        } finally {
+            // A destroyed scope is inactive already, and leaving it saves re-creating the thread-local entry.
+            if (requestScope.isActive()) {
+                requestScope.deactivate();
+            }
+            MDC.clear();
+            useLoader(thread, ownLoader);
+        }
+    }
+
+    /** It is nearly always the same one, and other threads read the memory that a write would claim. */
+    private static void useLoader(Thread thread, @Nullable ClassLoader loader) {
+        if (thread.getContextClassLoader() != loader) {
+            thread.setContextClassLoader(loader);
+        }
+    }
+
+    private @Nullable Object carry(ThreadContextSnapshot[] carried, int index, Work work, ContextState scope)
+            throws Exception {
+        if (index == carried.length) {
+            return runInScope(work, scope);
+        }
+        ThreadContextController controller;
+        try {
+            controller = carried[index].begin();
+        } catch (RuntimeException | Error failure) {
+            requestScope.destroy(scope);
+            throw failure;
+        }
+        try {
+            return carry(carried, index + 1, work, scope);
+        } finally {
+            controller.endContext();
+        }
+    }
+
+    private @Nullable Object runInScope(Work work, ContextState scope) throws Exception {
+        boolean listed = draining && Nesting.isInsideTask() && lingering.add(scope);
+        boolean lingers = false;
+        try {
+            Object result = work.runIn(scope);
+            if (transactions.discardLeftover()) {
+                throw new IllegalStateException("The task left a transaction open, which was rolled back. "
+                        + "Commit it before returning, or use @Transactional.");
+            }
+            lingers = result instanceof Continuation;
+            return result;
+        } catch (Throwable failure) {
+            transactions.discardLeftover();
+            throw failure;
+        } finally {
+            if (lingers) {
+                lingering.add(scope);
+            } else {
+                if (listed) {
+                    lingering.remove(scope);
+                }
+                requestScope.destroy(scope);
+            }
+        }
+    }
+}
