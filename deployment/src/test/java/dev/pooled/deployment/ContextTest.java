@@ -180,6 +180,10 @@ class ContextTest {
         FutureTask<Integer> hidden = new FutureTask<>(() -> 1);
         decorated.execute(hidden);
         assertThatThrownBy(hidden::get).isInstanceOf(CancellationException.class);
+
+        FutureTask<Integer> inStage = new FutureTask<>(() -> 1);
+        decorated.completedFuture(1).thenRunAsync(inStage);
+        assertThatThrownBy(inStage::get).isInstanceOf(CancellationException.class);
     }
 
     static Runnable leaveTrail(String name, Runnable task) {

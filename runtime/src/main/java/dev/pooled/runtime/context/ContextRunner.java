@@ -92,6 +92,7 @@ public final class ContextRunner {
             if (ownScope != null) {
                 requestScope.activate(ownScope);
             } else if (!Nesting.isOnWorker()) {
+                // Someone else's thread must not be left with so much as a destroyed scope.
                 requestScope.deactivate();
             }
             LogContext.add(ownMdc);

@@ -39,7 +39,7 @@ public final class Admission {
     /** Called before waiting without limit for a task: if that would be its own pool's worker waiting, runs it. */
     public void helpWith(Task task) {
         if (Nesting.mayHelp(state)) {
-            state.endSolo();
+            state.endOwnSolo();
             if (intake.claim(task, true)) {
                 state.execution.runOnCaller(task);
             }

@@ -18,7 +18,10 @@ final class Inbox {
     /** The newest task, whose ticket is the number of tasks here; or {@link #EMPTY}; or null while closed. */
     private volatile @Nullable Object top;
 
-    /** At least one. Written under the pool's lock, before the {@link #top} that it goes with. */
+    /**
+     * Written under the pool's lock, before the {@link #top} that it goes with. It is at least one, so a submitter that
+     * finds {@link #EMPTY} needs no newer value than the one that it read.
+     */
     private int capacity = 1;
 
     /** Takes a task that has never been offered before. Returns false if it has to go through the lock instead. */
@@ -44,7 +47,7 @@ final class Inbox {
     /**
      * Empties the inbox, oldest task first. Needs the pool's lock.
      *
-     * @param room how many more tasks the pool can hold, those here included. The inbox is open for any that is left.
+     * @param room how many more tasks the pool can take, those here included. The inbox is open for any that is left.
      * @return whether it is open
      */
     boolean drain(int room, Consumer<Task> receiver) {
@@ -54,6 +57,7 @@ final class Inbox {
             seen = top;
             left = room - depthOf(seen);
             if (left > 0) {
+                // Safe even if the swap fails: it is less than the room, so it can only turn a submitter away too soon.
                 capacity = left;
             } else if (seen == null) {
                 return false;

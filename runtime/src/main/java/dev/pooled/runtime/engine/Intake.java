@@ -34,7 +34,7 @@ final class Intake {
     Verdict offer(Task task) {
         task.since = host.now();
         if (task.kind() == Task.Kind.RESULT && Nesting.isWorkerOf(state)) {
-            state.endSolo();
+            state.endOwnSolo();
         } else if (!task.counted && inbox.offer(task)) {
             return Verdict.ACCEPTED;
         }
@@ -44,7 +44,7 @@ final class Intake {
     private Verdict offerUnderLock(Task task) {
         Worker summoned;
         synchronized (state) {
-            state.solo.closeInbox();
+            state.solo.makeWay();
             Verdict verdict = place(task);
             if (verdict == Verdict.ACCEPTED) {
                 summoned = state.followUp();
@@ -121,7 +121,7 @@ final class Intake {
     boolean retry(Task task, Consumer<Slots> whenFull) {
         Worker summoned;
         synchronized (state) {
-            state.solo.closeInbox();
+            state.solo.makeWay();
             if (task.outcome != null || !admits(task)) {
                 return false;
             }

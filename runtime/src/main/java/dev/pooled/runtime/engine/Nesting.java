@@ -65,6 +65,11 @@ public final class Nesting {
         return nesting != null && nesting.worker != null;
     }
 
+    /** Call on a worker's thread only. */
+    static Worker currentWorker() {
+        return requireNonNull(requireNonNull(CURRENT.get()).worker);
+    }
+
     static boolean isWorkerOf(PoolState pool) {
         Nesting nesting = CURRENT.get();
         return nesting != null && nesting.worker != null && nesting.worker.state == pool;

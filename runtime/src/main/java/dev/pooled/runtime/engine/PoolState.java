@@ -205,8 +205,11 @@ final class PoolState {
         return worker;
     }
 
-    /** Takes the lock. For a worker that may be about to wait for a task, which a solo would leave to that very worker. */
-    void endSolo() {
+    /** For a worker that may be about to wait for a task, which its solo would leave to that very worker. */
+    void endOwnSolo() {
+        if (!solo.isPlayedBy(Nesting.currentWorker())) {
+            return;
+        }
         Worker summoned;
         synchronized (this) {
             solo.end();

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A task whose body is running, and for how long it has been. */
+/** A task whose body is running, and for how long it has been. Read while it runs, so a close estimate. */
 public record RunningTask(String name, Thread thread, long ageNanos) {
 
     static List<RunningTask> oldestOf(List<Task> tasks, int limit, long now) {

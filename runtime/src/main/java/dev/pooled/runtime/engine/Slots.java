@@ -35,9 +35,9 @@ final class Slots {
         return taken;
     }
 
-    /** At least this many more tasks can be admitted. */
-    int room() {
-        return limits.maxSize() - taken + limits.queueCapacity() - queue.size();
+    /** How many more tasks would make the pool half full. Negative if it is past that. */
+    int roomToHalfFull() {
+        return (limits.maxSize() + limits.queueCapacity()) / 2 - taken - queue.size();
     }
 
     boolean belowMax() {

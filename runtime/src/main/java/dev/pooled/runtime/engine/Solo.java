@@ -7,15 +7,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one worker serve a stream of tiny tasks alone, which is faster than sharing them. While it does, no other worker
- * is woken, and submitters use the {@link Inbox}. A patrol ends the solo if the worker falls behind, as when a task
- * blocks after all. Guarded by the pool's lock.
+ * is woken, and submitters use the {@link Inbox}. Guarded by the pool's lock.
+ *
+ * <p>Any task may block after all. So the solo ends when a patrol finds that the worker has fallen behind, and at once
+ * when the pool is half full, which leaves other workers the time to wake before anything overflows.
  *
  * <p>Whoever takes room in the pool, or needs its lists and counts to be complete, calls {@link #closeInbox} first.
  */
 final class Solo {
 
-    static final long PATROL_NANOS = MICROSECONDS.toNanos(500);
-    static final int MIN_TASKS_PER_PATROL = 100;
+    static final long PATROL_NANOS = MICROSECONDS.toNanos(200);
+    static final int MIN_TURNS_PER_PATROL = 50;
 
     /** Bounds how long emptying the inbox holds the lock. */
     private static final int MAX_INBOX = 256;
@@ -25,7 +27,7 @@ final class Solo {
     private @Nullable Worker soloist;
     private boolean inboxOpen;
     private boolean patrolling;
-    private long completedAtLastPatrol;
+    private long turnsSincePatrol;
 
     Solo(PoolState state) {
         this.state = state;
@@ -35,9 +37,17 @@ final class Solo {
         return soloist != null;
     }
 
+    /** A worker may ask about itself without the lock, since only its own thread makes it the soloist. */
+    boolean isPlayedBy(Worker worker) {
+        return soloist == worker;
+    }
+
     /** For a worker that has taken one of several tasks that came in quick succession. */
     void beginIfTasksAreTiny(Worker worker) {
-        if (soloist == null && state.pace.isTiny() && !state.settings.threadPerTask()) {
+        if (soloist == null
+                && state.pace.isTiny()
+                && !state.settings.threadPerTask()
+                && state.slots.roomToHalfFull() > 0) {
             soloist = worker;
             collect();
             if (!patrolling) {
@@ -46,25 +56,25 @@ final class Solo {
         }
     }
 
-    /**
-     * Gets the soloist its next tasks. With none to get, it has one spin before its solo ends.
-     *
-     * @return whether the worker is to spin now
-     */
-    boolean supply(Worker worker) {
-        if (soloist != worker) {
-            return false;
-        }
+    /** The soloist's look for a task. Returns whether one is ready. */
+    boolean takeTurn() {
+        turnsSincePatrol++;
         if (!inboxOpen || state.slots.ready.isEmpty()) {
             collect();
         }
-        if (state.slots.ready.isEmpty() && !worker.maySpin) {
-            end();
-        }
-        return isOn() && state.slots.ready.isEmpty();
+        return !state.slots.ready.isEmpty();
     }
 
-    /** The caller must follow up on the tasks that are waiting. */
+    /** Makes way for a submitter that the inbox did not take. */
+    void makeWay() {
+        closeInbox();
+        if (isOn() && state.slots.roomToHalfFull() <= 0) {
+            end();
+            state.pace.recordHoldUp();
+        }
+    }
+
+    /** If the caller does not follow up on the tasks that are waiting, the last patrol does. */
     void end() {
         closeInbox();
         soloist = null;
@@ -77,9 +87,9 @@ final class Solo {
         }
     }
 
-    /** Admits what is in the inbox, and leaves it open for as many tasks as the pool has room for. */
+    /** Admits what is in the inbox, and leaves it open if there is room for more. */
     private void collect() {
-        drainInbox(state.phase == PoolState.Phase.OPEN ? Math.min(state.slots.room(), MAX_INBOX) : 0);
+        drainInbox(state.phase == PoolState.Phase.OPEN ? Math.min(state.slots.roomToHalfFull(), MAX_INBOX) : 0);
     }
 
     private void drainInbox(int room) {
@@ -99,7 +109,7 @@ final class Solo {
 
     private void schedulePatrol() {
         patrolling = true;
-        completedAtLastPatrol = state.ledger.completed();
+        turnsSincePatrol = 0;
         state.host.schedule(this::patrol, PATROL_NANOS);
     }
 
@@ -107,19 +117,17 @@ final class Solo {
         Worker summoned;
         synchronized (state) {
             patrolling = false;
-            if (soloist == null) {
-                return;
-            }
-            if (state.ledger.completed() - completedAtLastPatrol >= MIN_TASKS_PER_PATROL) {
+            if (isOn() && turnsSincePatrol >= MIN_TURNS_PER_PATROL && state.pace.isTiny()) {
                 // The soloist leaves the inbox alone while it has a backlog, and tasks there cannot expire.
                 collect();
                 schedulePatrol();
                 return;
             }
-            end();
-            if (!state.slots.ready.isEmpty()) {
+            closeInbox();
+            if (isOn() && !state.slots.ready.isEmpty()) {
                 state.pace.recordHoldUp();
             }
+            end();
             summoned = state.followUp();
         }
         state.rouse(summoned);

@@ -6,32 +6,34 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.util.function.Predicate;
 
 /**
- * Waits a few microseconds without parking, for as long as that pays. It yields rather than spins, so the thread that
- * it waits for can have its core. The fields are hints, and races on them are harmless.
+ * Waits a few microseconds without parking, for as long as that pays. It yields, so that the thread that it waits for
+ * can have its core, unless other work would take that core instead. The fields are hints, and races on them are
+ * harmless.
  */
 final class Spinner {
 
-    /** These cost about as much CPU time as parking and being woken. */
+    // Either costs about as much CPU time as parking and being woken.
     private static final int MAX_YIELDS = 24;
+    private static final long MAX_SPIN_NANOS = MICROSECONDS.toNanos(10);
+
+    /** For a clock that is too coarse to end a spin. */
+    private static final int MAX_SPINS = 2_000;
 
     private static final int MAX_SKIPS = 256;
 
-    /**
-     * A yield that takes this long, in which the pool got little done, gave the core to other work. Only a parked thread
-     * wins it back at once.
-     */
+    /** A yield that takes this long, while the pool gets little done, gave the core to other work. */
     private static final long LOST_CORE_NANOS = MICROSECONDS.toNanos(500);
 
     /** One loss may be a garbage collection, so it takes several, each of which this many good waits make up for. */
     private static final int LOSS = 100;
 
-    private static final int LOSSES_BEFORE_REST = 3;
-    private static final long REST_NANOS = MILLISECONDS.toNanos(250);
+    private static final int LOSSES_IF_SCARCE = 3;
+    private static final long SCARCITY_NANOS = MILLISECONDS.toNanos(250);
 
     private final Host host;
     private final Ledger ledger;
     private final Pace pace;
-    private long restUntil;
+    private long coresScarceUntil;
     private long longWaitEndedAt;
     private long completedByThen;
     private int debt;
@@ -39,15 +41,14 @@ final class Spinner {
     private int skipsAfterMiss;
 
     Spinner(Host host, Ledger ledger, Pace pace) {
-        this.pace = pace;
         this.host = host;
         this.ledger = ledger;
-        this.restUntil = host.now();
-        this.longWaitEndedAt = restUntil;
+        this.pace = pace;
+        this.coresScarceUntil = host.now();
+        this.longWaitEndedAt = coresScarceUntil;
     }
 
     /** Returns when the condition holds, or sooner. */
-    @SuppressWarnings("ThreadPriorityCheck")
     <T> void await(T subject, Predicate<T> condition) {
         if (!pace.isBrief()) {
             return;
@@ -57,10 +58,21 @@ final class Spinner {
             return;
         }
         long start = host.now();
-        if (start - restUntil < 0) {
-            return;
-        }
+        boolean coresScarce = start - coresScarceUntil < 0;
+        skipIfItKeepsMissing(coresScarce ? spin(subject, condition, start) : giveWay(subject, condition, start));
+    }
 
+    private <T> boolean spin(T subject, Predicate<T> condition, long start) {
+        boolean met = false;
+        for (int i = 0; i < MAX_SPINS && !met && host.now() - start < MAX_SPIN_NANOS; i++) {
+            Thread.onSpinWait();
+            met = condition.test(subject);
+        }
+        return met;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck")
+    private <T> boolean giveWay(T subject, Predicate<T> condition, long start) {
         boolean met = false;
         long waited = 0;
         for (int i = 0; i < MAX_YIELDS && !met && waited < LOST_CORE_NANOS; i++) {
@@ -68,9 +80,8 @@ final class Spinner {
             met = condition.test(subject);
             waited = host.now() - start;
         }
-        boolean lostCore = waited >= LOST_CORE_NANOS && poolWasSlow(start + waited);
-        restIfCoresAreScarce(lostCore, start);
-        skipIfItKeepsMissing(met);
+        noteIfCoresAreScarce(waited >= LOST_CORE_NANOS && poolWasSlow(start + waited), start);
+        return met;
     }
 
     /** Since the last long wait: counting from the start of this one would make every wait read what workers write. */
@@ -82,9 +93,9 @@ final class Spinner {
         return slow;
     }
 
-    private void restIfCoresAreScarce(boolean lostCore, long now) {
-        if (lostCore && debt >= (LOSSES_BEFORE_REST - 1) * LOSS) {
-            restUntil = now + REST_NANOS;
+    private void noteIfCoresAreScarce(boolean lostCore, long now) {
+        if (lostCore && debt >= (LOSSES_IF_SCARCE - 1) * LOSS) {
+            coresScarceUntil = now + SCARCITY_NANOS;
         } else if (lostCore) {
             debt += LOSS;
         } else if (debt > 0) {

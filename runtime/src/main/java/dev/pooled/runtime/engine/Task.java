@@ -19,7 +19,7 @@ public abstract class Task {
         BARE
     }
 
-    // Guarded by the pool's lock.
+    // Guarded by the pool's lock, once the task is counted. Until then they are its submitter's, and the inbox's.
     @Nullable
     TaskList list;
 
@@ -29,7 +29,9 @@ public abstract class Task {
     @Nullable
     Task next;
 
+    /** Its place in the queue, or in the inbox. */
     int ticket;
+
     boolean counted;
     boolean started;
     boolean onWorker;

@@ -44,7 +44,10 @@ final class Worker implements Runnable {
     // Used by this worker's thread alone.
     private boolean settledTask;
     private boolean spun;
+
+    /** Each task earns one spin. */
     boolean maySpin;
+
     boolean keepAliveOver;
 
     Worker(PoolState state, ThreadFactory threads, Spinner spinner) {
@@ -95,9 +98,12 @@ final class Worker implements Runnable {
             }
             state.crew.arrive(this);
             state.refill(false);
-            if (state.solo.supply(this)) {
-                maySpin = false;
-                return Order.SPIN;
+            if (state.solo.isPlayedBy(this) && !state.solo.takeTurn()) {
+                if (maySpin) {
+                    maySpin = false;
+                    return Order.SPIN;
+                }
+                state.solo.end();
             }
             Task task = state.slots.ready.first();
             if (task == null) {

@@ -19,7 +19,7 @@ final class Stage {
     private final @Nullable Decoration decoration;
 
     // Either may be set first, by different threads.
-    private volatile @Nullable StageFuture<?> dependent;
+    private volatile @Nullable TaskFuture<?> dependent;
     private volatile @Nullable StageFuture<?> started;
 
     Stage(Attachment attachment, Object action, Executor executor) {
@@ -72,19 +72,16 @@ final class Stage {
 
     /** Ties the future that the application gets to the task, so that cancelling and reading it get through. */
     <U> CompletableFuture<U> heldAs(CompletableFuture<U> future) {
-        // Anything else is a task's own future that is being completed from outside, and stands for that task.
-        if (future instanceof StageFuture<U> held) {
-            dependent = held;
-            link();
-        }
+        dependent = (TaskFuture<?>) future;
+        link();
         return future;
     }
 
     private void link() {
-        StageFuture<?> held = dependent;
+        TaskFuture<?> held = dependent;
         StageFuture<?> source = started;
         if (held != null && source != null) {
-            held.relayFrom(source);
+            source.relayTo(held);
         }
     }
 }

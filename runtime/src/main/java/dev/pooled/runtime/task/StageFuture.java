@@ -10,17 +10,21 @@ import org.jspecify.annotations.Nullable;
 final class StageFuture<T> extends PoolFuture<T> {
 
     private volatile @Nullable StageFuture<?> source;
-    private volatile @Nullable StageFuture<?> relay;
+    private volatile @Nullable TaskFuture<?> relay;
 
     StageFuture(Dispatcher dispatcher) {
         super(dispatcher);
     }
 
-    void relayFrom(StageFuture<?> started) {
-        started.relay = this;
-        source = started;
-        if (isCancelled()) {
-            started.cancel(false);
+    /** Ties the future of a stage's task to the one that the application holds. */
+    void relayTo(TaskFuture<?> held) {
+        relay = held;
+        // Any other is being completed from outside, and cancelling it is meant for its own task.
+        if (held instanceof StageFuture<?> dependent) {
+            dependent.source = this;
+        }
+        if (held.isCancelled()) {
+            cancel(false);
         }
     }
 

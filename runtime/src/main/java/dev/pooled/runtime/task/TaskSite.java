@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Task;
-import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.Map;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -35,17 +34,10 @@ public record TaskSite<W>(Dispatcher dispatcher, Task.Kind kind, Body<W> body, b
             Map<String, Object> mdc,
             ThreadContextSnapshot[] carried,
             @Nullable Decoration decoration) {
-        if (decoration == null) {
-            return new PoolTask<>(this, requireNonNull(work), future, mdc, carried);
-        }
-        // A subclass, so that a task with no decorators is smaller by that field.
-        return new PoolTask<>(this, requireNonNull(work), future, mdc, carried) {
-            @Override
-            @Nullable
-            Object callBody(ContextState scope) {
-                return decoration.around(() -> super.callBody(scope));
-            }
-        };
+        requireNonNull(work);
+        return decoration == null
+                ? new PoolTask<>(this, work, future, mdc, carried)
+                : new DecoratedTask<>(this, work, future, mdc, carried, decoration);
     }
 
     /** Submits work in the current thread's context. A refusal is thrown. */

@@ -92,15 +92,14 @@ class InterleavingTest {
     }
 
     @Test
-    void inboxAgainstTheLastPlace() {
+    void inboxAgainstTheLock() {
         exploreSolo(1, (pool, soloist) -> {
             Probe one = new Probe();
             Probe other = new Probe();
             race(() -> pool.admission.submit(one), () -> pool.admission.submit(other));
-            pool.finishWith(soloist);
+            pool.runWorkers();
 
-            check(one.settlements == 1 && other.settlements == 1, "both settled once");
-            check(one.runs + other.runs == 1, "only one had room");
+            check(one.runs == 1 && other.runs == 1, "both ran, though the soloist is stuck");
         });
     }
 
@@ -109,7 +108,7 @@ class InterleavingTest {
         exploreSolo(1, (pool, soloist) -> {
             Probe task = new Probe();
             race(() -> pool.admission.submit(task), () -> pool.engine.cancel(task, false));
-            check(pool.engine.snapshot().queued() == 0, "its place is free");
+            check(pool.engine.snapshot().active() == 2, "its slot is free");
             pool.finishWith(soloist);
 
             check(task.settlements == 1 && task.runs == 0, "settled once, and not run");
@@ -133,10 +132,10 @@ class InterleavingTest {
                 effort * INTERLEAVINGS, () -> scenario.accept(withoutAlarms(new PoolLimits(1, 1, 1))));
     }
 
-    /** The pool has room for one more task. */
+    /** The inbox has room for one task. */
     private static void exploreSolo(int effort, BiConsumer<ManualPool, Worker> scenario) {
         Lincheck.runConcurrentTest(effort * INTERLEAVINGS, () -> {
-            ManualPool pool = withoutAlarms(new PoolLimits(2, 2, 1));
+            ManualPool pool = withoutAlarms(new PoolLimits(3, 3, 3));
             pool.submit();
             join(pool.workers.get(0).thread);
             pool.runWorkers();

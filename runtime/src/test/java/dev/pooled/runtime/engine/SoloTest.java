@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pooled.Outcome;
@@ -80,9 +81,57 @@ class SoloTest {
     }
 
     @Test
+    void otherThreadsComeBeforeAnythingOverflows() {
+        pool.beginSolo();
+
+        List<Probe> toHalfFull = Stream.generate(pool::submit).limit(59).toList();
+        pool.runWorkers();
+
+        assertThat(toHalfFull).allMatch(task -> task.runs == 1);
+    }
+
+    @Test
+    void aSoloThatARefusedTaskEndsLeavesNoTaskBehind() {
+        pool.beginSolo();
+        List<Probe> toHalfFull = Stream.generate(pool::submit).limit(58).toList();
+        pool.engine.drain();
+        assertThat(pool.submit().outcome()).isEqualTo(Outcome.REJECTED);
+
+        pool.advance(Solo.PATROL_NANOS);
+        pool.runWorkers();
+
+        assertThat(toHalfFull).allMatch(task -> task.runs == 1);
+    }
+
+    @Test
+    void tasksThatOthersRunAreNoSignOfTheSoloistsProgress() {
+        pool.beginSolo();
+        for (int i = 0; i < 2 * Solo.MIN_TURNS_PER_PATROL; i++) {
+            pool.engine.state.ledger.ran(0, 0);
+        }
+
+        pool.advance(Solo.PATROL_NANOS);
+
+        assertThat(pool.engine.state.solo.isOn()).isFalse();
+    }
+
+    @Test
+    void aSoloEndsWhenTasksGrow() {
+        Worker soloist = pool.beginSolo();
+        keepBusy(pool, soloist, Solo.MIN_TURNS_PER_PATROL);
+        for (int i = 0; i < 100; i++) {
+            pool.engine.state.pace.record(MICROSECONDS.toNanos(4));
+        }
+
+        pool.advance(Solo.PATROL_NANOS);
+
+        assertThat(pool.engine.state.solo.isOn()).isFalse();
+    }
+
+    @Test
     void thePatrolGoesOnOnlyWhileTheSoloistIsBusy() {
         Worker soloist = pool.beginSolo();
-        keepBusy(pool, soloist, Solo.MIN_TASKS_PER_PATROL);
+        keepBusy(pool, soloist, Solo.MIN_TURNS_PER_PATROL);
         pool.advance(Solo.PATROL_NANOS);
         assertThat(pool.engine.state.solo.isOn()).isTrue();
 
@@ -111,10 +160,10 @@ class SoloTest {
     void aTaskInTheInboxExpiresWhileTheSoloistWorksThroughABacklog() {
         ManualPool expiring = new ManualPool(new PoolLimits(2, 2, 500), Solo.PATROL_NANOS + 1);
         Worker soloist = expiring.beginSolo();
-        for (int i = 0; i < 2 * Solo.MIN_TASKS_PER_PATROL; i++) {
+        for (int i = 0; i < 2 * Solo.MIN_TURNS_PER_PATROL; i++) {
             expiring.submit();
         }
-        for (int i = 0; i < Solo.MIN_TASKS_PER_PATROL; i++) {
+        for (int i = 0; i < Solo.MIN_TURNS_PER_PATROL; i++) {
             soloist.runTask();
             soloist.nextOrder();
         }
