@@ -22,7 +22,7 @@ public enum Contender {
     MANAGED_EXECUTOR("`@ManagedExecutorConfig`"),
     DYNAMIC_TP("DynamicTp, MDC and its own timing"),
     SPRING_BARE("Spring `@Async`, bare"),
-    JDK("`ThreadPoolExecutor`, bare");
+    JDK("The JDK's executor, bare");
 
     final String title;
 

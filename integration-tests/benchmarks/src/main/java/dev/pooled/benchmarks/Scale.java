@@ -5,9 +5,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 
 /** Whether a task costs more when there are very many. Each invocation has the same number of tasks in all. */
 public class Scale {
@@ -30,18 +36,38 @@ public class Scale {
         queueAndCancelHalf(QUEUED);
     }
 
-    @Benchmark
-    @OperationsPerInvocation(BLOCKED)
-    public void virtualBlocked1000(Caller caller) throws InterruptedException {
-        for (int round = 0; round < BLOCKED / FEW; round++) {
-            blockTogether(FEW);
+    /** The pool {@code wide}, or the JDK's virtual threads with no pool around them. */
+    @State(Scope.Benchmark)
+    @SuppressWarnings("NullAway.Init")
+    public static class VirtualThreads {
+
+        @Param({"POOLED", "JDK"})
+        public Contender contender;
+
+        Executor executor;
+
+        @Setup
+        public void start() throws ReflectiveOperationException {
+            executor = contender == Contender.POOLED
+                    ? Application.pool("wide")
+                    : (Executor) Executors.class
+                            .getMethod("newVirtualThreadPerTaskExecutor")
+                            .invoke(null);
         }
     }
 
     @Benchmark
     @OperationsPerInvocation(BLOCKED)
-    public void virtualBlocked100000(Caller caller) throws InterruptedException {
-        blockTogether(BLOCKED);
+    public void virtualBlocked1000(VirtualThreads threads, Caller caller) throws InterruptedException {
+        for (int round = 0; round < BLOCKED / FEW; round++) {
+            blockTogether(threads.executor, FEW);
+        }
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BLOCKED)
+    public void virtualBlocked100000(VirtualThreads threads, Caller caller) throws InterruptedException {
+        blockTogether(threads.executor, BLOCKED);
     }
 
     private static void queueAndCancelHalf(int size) {
@@ -58,19 +84,23 @@ public class Scale {
         awaitIdle(pool);
     }
 
-    private static void blockTogether(int size) throws InterruptedException {
-        Pool pool = Application.pool("wide");
+    private static void blockTogether(Executor executor, int size) throws InterruptedException {
         CountDownLatch arrived = new CountDownLatch(size);
+        CountDownLatch left = new CountDownLatch(size);
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
         for (int i = 0; i < size; i++) {
-            pool.execute(() -> {
+            executor.execute(() -> {
                 arrived.countDown();
                 gate.join();
+                left.countDown();
             });
         }
         arrived.await();
         gate.complete(true);
-        awaitIdle(pool);
+        left.await();
+        if (executor instanceof Pool pool) {
+            awaitIdle(pool);
+        }
     }
 
     private static void awaitIdle(Pool pool) {

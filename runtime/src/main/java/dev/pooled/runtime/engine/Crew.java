@@ -3,10 +3,8 @@ package dev.pooled.runtime.engine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +21,9 @@ final class Crew {
     private final Slots slots;
     private final Pace pace;
     private final Supplier<Worker> recruiter;
-    private final Set<Worker> workers = new HashSet<>();
+
+    /** Each worker knows its place here, since hashing a hundred thousand virtual threads would miss every cache. */
+    private final List<Worker> workers = new ArrayList<>();
 
     /** Most recently idle first: its caches are warm, and the others get the chance to time out. */
     private final Deque<Worker> idle = new ArrayDeque<>();
@@ -80,6 +80,7 @@ final class Crew {
 
     Worker recruit() {
         Worker worker = recruiter.get();
+        worker.place = workers.size();
         workers.add(worker);
         search(worker);
         return worker;
@@ -134,9 +135,16 @@ final class Crew {
     }
 
     void dismiss(Worker worker) {
+        if (worker.duty == Worker.Duty.DISMISSED) {
+            return;
+        }
         arrive(worker);
         worker.duty = Worker.Duty.DISMISSED;
-        workers.remove(worker);
+        Worker last = workers.remove(workers.size() - 1);
+        if (last != worker) {
+            last.place = worker.place;
+            workers.set(last.place, last);
+        }
     }
 
     /** Makes all idle workers look at the limits again, after the caller has roused them. */

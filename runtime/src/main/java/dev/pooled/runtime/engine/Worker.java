@@ -41,6 +41,8 @@ final class Worker implements Runnable {
     @Nullable
     Task task;
 
+    int place;
+
     // Used by this worker's thread alone.
     private boolean settledTask;
     private boolean spun;
