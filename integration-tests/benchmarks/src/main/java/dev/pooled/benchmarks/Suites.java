@@ -20,7 +20,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 /** Runs the suites that the first argument lists, with commas. Further arguments are JMH's own options. */
 public final class Suites {
 
-    private static final String DEFAULTS = "-f 1 -wi 3 -w 1 -i 4 -r 1 -foe true";
+    private static final String DEFAULTS = "-f 2 -wi 5 -w 1 -i 3 -r 1 -foe true";
     private static final String LOG_MANAGER = "org.jboss.logmanager.LogManager";
 
     private Suites() {}

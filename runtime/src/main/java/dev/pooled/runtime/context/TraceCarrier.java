@@ -14,7 +14,7 @@ public class TraceCarrier implements Carrier {
     public ThreadContextSnapshot capture() {
         Context captured = Context.current();
         return () -> {
-            Scope scope = captured.makeCurrent();
+            Scope scope = Context.current().equals(captured) ? Scope.noop() : captured.makeCurrent();
             return () -> {
                 // A scope closes only while its context is current, and the task may have left another one open.
                 if (!Context.current().equals(captured)) {
