@@ -52,7 +52,7 @@ final class Ledger {
     }
 
     void ended(Outcome outcome) {
-        outcomes.add(outcome);
+        outcomes.count(outcome);
     }
 
     void closeOne() {

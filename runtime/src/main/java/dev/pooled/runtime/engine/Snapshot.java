@@ -3,6 +3,7 @@ package dev.pooled.runtime.engine;
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.PoolStats;
+import java.util.List;
 
 /**
  * An engine's figures at one moment.
@@ -11,6 +12,7 @@ import dev.pooled.PoolStats;
  * @param completed the bodies that have returned or thrown
  * @param waitNanos how long those waited to start, in all
  * @param runNanos how long those ran, in all
+ * @param outcomes the count of each outcome, by ordinal
  */
 public record Snapshot(
         PoolLimits limits,
@@ -23,12 +25,12 @@ public record Snapshot(
         long completed,
         long waitNanos,
         long runNanos,
-        Tally outcomes)
+        List<Long> outcomes)
         implements PoolStats {
 
     @Override
     public long count(Outcome outcome) {
-        return outcomes.of(outcome);
+        return outcomes.get(outcome.ordinal());
     }
 
     /** The tasks that were turned away. */

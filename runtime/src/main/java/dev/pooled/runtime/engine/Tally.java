@@ -1,15 +1,15 @@
 package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.AbstractList;
+import java.util.List;
 
-/** How many tasks have ended in each outcome. */
-public final class Tally {
+/** How many tasks have ended in each outcome, by ordinal. A list, so that a pool's figures can be written as JSON. */
+final class Tally extends AbstractList<Long> {
 
     private final long[] counts;
 
-    public Tally() {
+    Tally() {
         this(new long[Outcome.values().length]);
     }
 
@@ -17,25 +17,21 @@ public final class Tally {
         this.counts = counts;
     }
 
-    long of(Outcome outcome) {
-        return counts[outcome.ordinal()];
-    }
-
-    void add(Outcome outcome) {
+    void count(Outcome outcome) {
         counts[outcome.ordinal()]++;
     }
 
-    Tally copy() {
+    List<Long> copy() {
         return new Tally(counts.clone());
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Tally tally && Arrays.equals(counts, tally.counts);
+    public Long get(int ordinal) {
+        return counts[ordinal];
     }
 
     @Override
-    public int hashCode() {
-        return Arrays.hashCode(counts);
+    public int size() {
+        return counts.length;
     }
 }
