@@ -186,6 +186,24 @@ class ContextTest {
         assertThatThrownBy(inStage::get).isInstanceOf(CancellationException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"decorator", "provider"})
+    void aTaskThatFailsAfterItsBodyEndsItsUniAndItsScope(String culprit) {
+        CompletableFuture<List<String>> items = new CompletableFuture<>();
+        CompletableFuture<Void> unsubscribed = new CompletableFuture<>();
+        MDC.put("id", culprit);
+        REGION.set(culprit);
+        Uni<Object> endless = work.decorated(() -> {
+            items.complete(basket.items());
+            return Uni.createFrom().nothing().onCancellation().invoke(() -> unsubscribed.complete(null));
+        });
+        REGION.set("north");
+
+        assertThatThrownBy(() -> endless.await().atMost(Applications.PATIENCE)).hasMessage("after the body");
+        assertThat(unsubscribed).isDone();
+        assertThat(items.join()).containsExactly("destroyed with id " + culprit);
+    }
+
     static Runnable leaveTrail(String name, Runnable task) {
         String id = MDC.get("id");
         return () -> {
@@ -220,6 +238,11 @@ class ContextTest {
                     () -> {
                         throw new IllegalStateException("on the pool");
                     };
+                case "decorator" ->
+                    () -> {
+                        task.run();
+                        throw new IllegalStateException("after the body");
+                    };
                 case "skip" -> () -> {};
                 default -> leaveTrail("outer", task);
             };
@@ -241,7 +264,12 @@ class ContextTest {
             return () -> {
                 String before = REGION.get();
                 REGION.set(region);
-                return () -> REGION.set(before);
+                return () -> {
+                    REGION.set(before);
+                    if ("provider".equals(region) && !region.equals(before)) {
+                        throw new IllegalStateException("after the body");
+                    }
+                };
             };
         }
 
@@ -275,6 +303,11 @@ class ContextTest {
         @Pooled("one")
         Uni<String> uni(Supplier<String> body) {
             return Uni.createFrom().item(body.get());
+        }
+
+        @Pooled("decorated")
+        Uni<Object> decorated(Supplier<Uni<Object>> body) {
+            return body.get();
         }
     }
 }

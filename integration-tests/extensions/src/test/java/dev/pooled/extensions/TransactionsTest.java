@@ -10,6 +10,7 @@ import dev.pooled.TaskFailed;
 import dev.pooled.TaskRejectedException;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.test.junit.QuarkusTest;
+import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.TransactionPhase;
@@ -241,6 +242,15 @@ class TransactionsTest extends Harness {
                 .isEqualTo("false []");
     }
 
+    @Test
+    void aTransactionThatATaskLeavesOpenEndsItsUni() {
+        CompletableFuture<Void> unsubscribed = new CompletableFuture<>();
+        Uni<Object> careless = bank.neverAnswering(QuarkusTransaction::begin, () -> unsubscribed.complete(null));
+
+        assertThatThrownBy(() -> careless.await().indefinitely()).hasMessageContaining("left a transaction open");
+        assertThat(unsubscribed).isDone();
+    }
+
     private static boolean inTransaction() {
         return QuarkusTransaction.getStatus() != Status.STATUS_NO_TRANSACTION;
     }
@@ -298,6 +308,12 @@ class TransactionsTest extends Harness {
         @Pooled("tight")
         void overflowing(Runnable body) {
             body.run();
+        }
+
+        @Pooled("one")
+        Uni<Object> neverAnswering(Runnable body, Runnable onCancellation) {
+            body.run();
+            return Uni.createFrom().nothing().onCancellation().invoke(onCancellation);
         }
 
         @Pooled("blocking")

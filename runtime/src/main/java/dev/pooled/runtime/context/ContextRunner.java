@@ -145,10 +145,26 @@ public final class ContextRunner {
             requestScope.destroy(scope);
             throw failure;
         }
+        Object result = null;
         try {
-            return carry(carried, index + 1, work, scope);
+            result = carry(carried, index + 1, work, scope);
+            return result;
         } finally {
+            endContext(controller, result, scope);
+        }
+    }
+
+    private void endContext(ThreadContextController controller, @Nullable Object result, ContextState scope) {
+        try {
             controller.endContext();
+        } catch (RuntimeException | Error failure) {
+            try {
+                Continuation.stopIfAny(result);
+            } finally {
+                lingering.remove(scope);
+                requestScope.destroy(scope);
+            }
+            throw failure;
         }
     }
 
@@ -158,6 +174,7 @@ public final class ContextRunner {
         try {
             Object result = work.runIn(scope);
             if (transactions.discardLeftover()) {
+                Continuation.stopIfAny(result);
                 throw new IllegalStateException("The task left a transaction open, which was rolled back. "
                         + "Commit it before returning, or use @Transactional.");
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.TaskDecorator;
 import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.engine.Continuation;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +47,7 @@ public final class Decoration {
         try {
             decorated.run();
         } catch (Throwable failure) {
-            if (run.result instanceof PendingStage unwanted) {
-                unwanted.unsubscribe();
-            }
+            Continuation.stopIfAny(run.result);
             throw failure;
         } finally {
             CURRENT.set(outer);

@@ -64,14 +64,15 @@ final class PendingStage extends Continuation {
     protected void close() {
         listener.set((value, failure) -> {});
         try {
-            unsubscribe();
+            stop();
         } finally {
             context.destroy(scope);
         }
     }
 
     /** A subscription is this task's alone. Any other stage may be shared, so it is left to run. */
-    void unsubscribe() {
+    @Override
+    protected void stop() {
         if (stage instanceof Subscription subscription) {
             subscription.unsubscribe();
         }
