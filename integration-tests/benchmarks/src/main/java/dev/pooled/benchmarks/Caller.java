@@ -27,9 +27,7 @@ public class Caller {
 
     /** Makes some calls, and then waits for them all. */
     void burst(int size, IntFunction<CompletableFuture<Thread>> call) {
-        for (int i = 0; i < size; i++) {
-            futures[i] = call.apply(i);
-        }
+        makeCalls(size, call);
         for (int i = 0; i < size; i++) {
             requireElsewhere(futures[i].join());
         }
@@ -37,11 +35,15 @@ public class Caller {
 
     /** As {@link #burst}, for futures that are not the executor's. Parking on each in turn would cost more than the calls. */
     void burstAwaitingTheLastFirst(IntFunction<CompletableFuture<Thread>> call) {
-        for (int i = 0; i < BURST; i++) {
-            futures[i] = call.apply(i);
-        }
+        makeCalls(BURST, call);
         for (int i = BURST - 1; i >= 0; i--) {
             requireElsewhere(futures[i].join());
+        }
+    }
+
+    private void makeCalls(int count, IntFunction<CompletableFuture<Thread>> call) {
+        for (int i = 0; i < count; i++) {
+            futures[i] = call.apply(i);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.context;
 
 import io.quarkus.arc.ArcContainer;
+import io.quarkus.arc.InstanceHandle;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
@@ -18,20 +19,21 @@ public final class Contexts {
     private final ContextRunner runner;
 
     public Contexts(ArcContainer container) {
-        this.transactions = container.instance(Transactions.class).orElse(Transactions.ABSENT);
-        this.eventLoops = container.instance(EventLoops.class).orElse(EventLoops.ABSENT);
-        this.carriers = Stream.concat(container.select(Carrier.class).stream(), ProviderCarrier.discover())
+        this.transactions = beansOf(container, Transactions.class).findAny().orElse(Transactions.ABSENT);
+        this.eventLoops = beansOf(container, EventLoops.class).findAny().orElse(EventLoops.ABSENT);
+        this.carriers = Stream.concat(beansOf(container, Carrier.class), ProviderCarrier.discover())
                 .toArray(Carrier[]::new);
         this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
     }
 
-    /** Copies the current thread's context. */
-    public TaskContext capture() {
-        return new TaskContext(runner, captureMdc(), captureCarried());
+    /** Asking for one instance of an absent bean would make ArC load the types of all beans that it has removed. */
+    private static <T> Stream<T> beansOf(ArcContainer container, Class<T> type) {
+        return container.listAll(type).stream().map(InstanceHandle::get);
     }
 
-    public Map<String, Object> captureMdc() {
-        return LogContext.capture();
+    /** Copies the current thread's context. */
+    public TaskContext capture() {
+        return new TaskContext(runner, LogContext.capture(), captureCarried());
     }
 
     /** Copies all but the MDC. The class loader is nearly always the application's, which needs no snapshot. */

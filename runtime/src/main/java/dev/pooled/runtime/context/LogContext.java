@@ -4,11 +4,11 @@ import java.util.Map;
 import org.jboss.logmanager.MDC;
 
 /** The mapped diagnostic context. */
-final class LogContext {
+public final class LogContext {
 
     private LogContext() {}
 
-    static Map<String, Object> capture() {
+    public static Map<String, Object> capture() {
         return MDC.isEmpty() ? Map.of() : MDC.copyObject();
     }
 

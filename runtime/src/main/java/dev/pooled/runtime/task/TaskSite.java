@@ -2,7 +2,7 @@ package dev.pooled.runtime.task;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.context.LogContext;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Task;
 import java.util.Map;
@@ -18,8 +18,8 @@ public record TaskSite<W>(Dispatcher dispatcher, Task.Kind kind, Body<W> body, b
 
     /** Makes a task that has the current thread's context. */
     public PoolTask<W> newTask(W work, @Nullable PoolFuture<?> future) {
-        Contexts contexts = dispatcher.contexts();
-        return newTask(work, future, contexts.captureMdc(), contexts.captureCarried(), dispatcher.decorate());
+        return newTask(
+                work, future, LogContext.capture(), dispatcher.contexts().captureCarried(), dispatcher.decorate());
     }
 
     /** Makes a task that has a context captured earlier. */
