@@ -26,6 +26,17 @@
             <groupId>io.quarkus</groupId>
             <artifactId>quarkus-smallrye-context-propagation</artifactId>
         </dependency>
+        <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-mutiny</artifactId>
+        </dependency>
+        <!-- For @GuardedBy, which the compiler checks. -->
+        <dependency>
+            <groupId>com.google.errorprone</groupId>
+            <artifactId>error_prone_annotations</artifactId>
+            <scope>provided</scope>
+        </dependency>
+
         <!-- Each of these is touched by classes that the build selects only when its extension is present. -->
         <dependency>
             <groupId>io.micrometer</groupId>

@@ -6,7 +6,7 @@ public enum Outcome {
     SUCCEEDED,
     /** It threw, or a stage that it returned failed. */
     FAILED,
-    /** Its future or subscription was cancelled, or the transaction that it waited for rolled back. */
+    /** Its future or subscription was cancelled, its caller was interrupted while it waited for room, or the transaction that it waited for rolled back. */
     CANCELLED,
     /** The pool refused it. */
     REJECTED,

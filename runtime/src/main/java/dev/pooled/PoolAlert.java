@@ -17,7 +17,7 @@ public record PoolAlert(String pool, Kind kind, String message) {
         QUEUE_USAGE,
         /** Tasks are being rejected, discarded or run by their callers. */
         REJECTING,
-        /** A task has run for longer than {@code alert.hung-after}. */
+        /** A task, the stage that it returned or its callbacks have run for longer than {@code alert.hung-after}. */
         HUNG
     }
 }

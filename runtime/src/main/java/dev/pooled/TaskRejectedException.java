@@ -9,7 +9,7 @@ public class TaskRejectedException extends RejectedExecutionException {
 
     /** Why the task did not run. */
     public enum Reason {
-        /** All threads were busy and the queue was full, or no thread could be started. */
+        /** All threads were busy and the queue was full, or the pool was at another of its limits. */
         SATURATED,
         /** The pool was full, and its policy would have blocked an event loop. */
         EVENT_LOOP,
@@ -23,10 +23,17 @@ public class TaskRejectedException extends RejectedExecutionException {
 
     private final String pool;
     private final Reason reason;
+    private final boolean started;
 
     /** Creates a rejection, for instance to test how an application handles one. */
     public TaskRejectedException(String pool, Reason reason, String message) {
+        this(pool, reason, message, false);
+    }
+
+    /** Creates a rejection that says whether the task had begun. */
+    public TaskRejectedException(String pool, Reason reason, String message, boolean started) {
         super(message);
+        this.started = started;
         this.pool = pool;
         this.reason = reason;
         if (reason != Reason.DISCARDED && reason != Reason.EXPIRED) {
@@ -48,5 +55,10 @@ public class TaskRejectedException extends RejectedExecutionException {
     /** Why the task did not run. */
     public Reason reason() {
         return reason;
+    }
+
+    /** Whether the task had begun, and so may have had effects. If not, it is safe to submit the same work again. */
+    public boolean started() {
+        return started;
     }
 }

@@ -12,6 +12,7 @@ import dev.pooled.runtime.PooledRecorder;
 import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.PooledInterceptor;
 import dev.pooled.runtime.invoke.PooledMethods;
+import dev.pooled.runtime.pool.FollowUpProvider;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
@@ -27,6 +28,7 @@ import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.logging.LoggingSetupBuildItem;
 import io.quarkus.smallrye.context.deployment.ContextPropagationInitializedBuildItem;
+import io.quarkus.smallrye.context.deployment.spi.ThreadContextProviderBuildItem;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Singleton;
 import java.util.concurrent.Executor;
@@ -47,6 +49,11 @@ class PooledProcessor {
     AdditionalBeanBuildItem beans() {
         return new AdditionalBeanBuildItem(
                 Pooled.class, PoolName.class, PooledInterceptor.class, PooledMethods.class, PoolLifecycle.class);
+    }
+
+    @BuildStep
+    ThreadContextProviderBuildItem followUpWork() {
+        return new ThreadContextProviderBuildItem(FollowUpProvider.class);
     }
 
     @BuildStep

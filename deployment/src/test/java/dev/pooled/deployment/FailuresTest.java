@@ -19,6 +19,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -153,6 +154,24 @@ class FailuresTest {
             listener.reaction = () -> {};
         }
         Applications.eventually(() -> assertThat(log.lines()).contains("An observer of TaskFailed failed"));
+    }
+
+    @Test
+    void stagesThatOvertakeASlowObserverAreStillWaitedFor() throws InterruptedException {
+        Pool io = pools.get("io");
+        CompletableFuture<String> input = new CompletableFuture<>();
+        try (Gate observer = new Gate();
+                Gate stage = new Gate()) {
+            listener.reaction = observer;
+            io.supplyAsync(() -> Integer.valueOf(input.join())).whenComplete((value, failure) -> stage.run());
+            input.complete("?");
+            stage.awaitArrivals(1);
+            observer.open();
+
+            assertThat(io.awaitIdle(Duration.ofMillis(100))).isFalse();
+        } finally {
+            listener.reaction = () -> {};
+        }
     }
 
     @Test

@@ -12,16 +12,20 @@ import dev.pooled.runtime.lifecycle.Drain;
 import dev.pooled.runtime.monitor.LimitsReloader;
 import dev.pooled.runtime.monitor.Monitor;
 import dev.pooled.runtime.monitor.WatchedPool;
-import dev.pooled.runtime.task.Dispatcher;
-import dev.pooled.runtime.task.Events;
-import dev.pooled.runtime.task.FailureReports;
-import dev.pooled.runtime.task.TaskTimer;
-import dev.pooled.runtime.task.Timekeeping;
+import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.pool.Timekeeping;
+import dev.pooled.runtime.report.Events;
+import dev.pooled.runtime.report.FailureReports;
+import dev.pooled.runtime.report.UnreadFailures;
+import dev.pooled.runtime.threads.CallbackThreads;
+import dev.pooled.runtime.threads.ServiceThreads;
+import dev.pooled.runtime.threads.WorkerThreads;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ShutdownContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,52 +58,60 @@ final class PoolAssembly {
 
         Contexts contexts = new Contexts(container);
         Events events = new Events(container);
-        ServiceThreads services = new ServiceThreads(contexts);
-        shutdown.addShutdownTask(services::close);
-        FailureReports failures = new FailureReports(services, events, contexts, settings.monitorInterval());
+        ServiceThreads threads = new ServiceThreads();
+        shutdown.addShutdownTask(threads::close);
+        UnreadFailures unread = new UnreadFailures(
+                threads::now, action -> threads.newAlarm("monitor", action), settings.monitorInterval());
+        Dispatcher.Services services =
+                new Dispatcher.Services(threads, contexts, new FailureReports(events, contexts, unread));
         List<Timekeeping> timekeepers = container.select(Timekeeping.class).stream()
                 .filter(keeper -> settings.metricsEnabled() || !keeper.publishesMetrics())
                 .toList();
 
-        List<ManagedPool> pools = new ArrayList<>();
-        for (PoolSettings pool : settings.pools()) {
-            Engine engine = new Engine(pool.engine(), services, WorkerThreads.of(pool));
-            TaskTimer timer =
-                    timekeepers.stream().map(keeper -> keeper.watch(engine)).reduce(TaskTimer.NONE, TaskTimer::and);
-            RejectionHandler handler = beans.handlerOf(pool.name()).orElse((task, stats) -> RejectionPolicy.ABORT);
-            Dispatcher dispatcher =
-                    new Dispatcher(engine, handler, contexts, beans.decoratorsOf(pool.name()), failures, timer);
-            pools.add(new ManagedPool(
-                    dispatcher, new WatchedPool(engine, dispatcher.stalls(), pool, processors, services::now)));
-        }
+        List<ManagedPool> pools = settings.pools().stream()
+                .map(pool -> newPool(pool, services, timekeepers))
+                .toList();
 
         Consumer<Object> announcer = event -> contexts.blank().run(() -> events.fire(event));
         List<WatchedPool> watched = pools.stream().map(ManagedPool::watched).toList();
-        Monitor monitor = new Monitor(watched, alert -> services.handOff(() -> announcer.accept(alert)));
+        CallbackThreads alertThreads = threads.newCallbackThreads();
+        Monitor monitor = new Monitor(watched, alert -> alertThreads.offer(() -> announcer.accept(alert)));
         Drain drain = new Drain(drainTimeouts(watched), announcer);
         PoolRegistry registry = new PoolRegistry(pools, catalog.defaultPool(), timekeepers, shutdown, () -> {
-            pools.forEach(pool -> pool.dispatcher().expectDrain());
             drain.run();
-            failures.flush();
-            services.close();
+            unread.flush();
+            threads.close();
         });
         // A start that fails fires no ShutdownEvent.
         shutdown.addShutdownTask(registry::stop);
 
         if (!settings.reloadInterval().isZero()) {
             LimitsReloader reloader =
-                    new LimitsReloader(watched, catalog, config, settings.reloadFile(), processors, services::now);
+                    new LimitsReloader(watched, catalog, config, settings.reloadFile(), processors, threads::now);
             reloader.run();
-            services.repeat("reload", settings.reloadInterval(), reloader);
+            threads.repeat("reload", settings.reloadInterval(), reloader);
         }
-        services.repeat("monitor", settings.monitorInterval(), monitor::check);
+        threads.repeat("monitor", settings.monitorInterval(), monitor::check);
         if (!settings.statusLogInterval().isZero()) {
-            services.repeat("monitor", settings.statusLogInterval(), monitor::logStatus);
+            threads.repeat("monitor", settings.statusLogInterval(), monitor::logStatus);
         }
         watched.stream()
                 .filter(pool -> pool.settings().prestart())
                 .forEach(pool -> pool.engine().prestart());
         return registry;
+    }
+
+    private ManagedPool newPool(PoolSettings pool, Dispatcher.Services services, List<Timekeeping> timekeepers) {
+        ServiceThreads threads = services.threads();
+        CallbackThreads callbackThreads = threads.newCallbackThreads();
+        RejectionHandler handler = beans.handlerOf(pool.name()).orElse((task, stats) -> RejectionPolicy.ABORT);
+        Engine engine = new Engine(pool.engine(), threads, WorkerThreads.of(pool), callbackThreads, handler);
+        TaskTimer timer =
+                timekeepers.stream().map(keeper -> keeper.watch(engine)).reduce(TaskTimer.NONE, TaskTimer::and);
+        Dispatcher dispatcher =
+                new Dispatcher(engine, callbackThreads, services, beans.decoratorsOf(pool.name()), timer);
+        return new ManagedPool(
+                dispatcher, new WatchedPool(engine, dispatcher.stalls(), pool, processors, threads::now));
     }
 
     private static Map<Engine, Duration> drainTimeouts(List<WatchedPool> pools) {

@@ -35,7 +35,8 @@ class ArchitectureTest {
                 .resideInAPackage("..engine")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("java..", "dev.pooled", "..engine", "org.jspecify..", "")
+                .resideInAnyPackage(
+                        "java..", "dev.pooled", "..engine", "org.jspecify..", "com.google.errorprone.annotations..", "")
                 .check(CODE);
     }
 

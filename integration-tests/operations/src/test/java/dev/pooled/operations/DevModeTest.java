@@ -27,7 +27,7 @@ class DevModeTest {
                     .addAsResource(new StringAsset("""
                     quarkus.http.host=127.0.0.1
                     quarkus.http.port=%d
-                    quarkus.log.category."dev.pooled.runtime.task".level=OFF
+                    quarkus.log.category."dev.pooled.runtime.report".level=OFF
                     quarkus.pooled.orders.core-size=4
                     quarkus.pooled.orders.max-size=8
                     quarkus.pooled.orders.queue-capacity=20

@@ -21,6 +21,7 @@ public enum PoolKey {
     THREADS("threads", null),
     QUEUE_TIMEOUT("queue-timeout", null),
     RUN_TIMEOUT("run-timeout", null),
+    MAX_PENDING_STAGES("max-pending-stages", null),
     WAIT_FOR_TASKS("shutdown.wait-for-tasks", "shutdown.await-termination"),
     SHUTDOWN_TIMEOUT("shutdown.timeout", "shutdown.await-termination-period"),
     ALERT_UTILIZATION("alert.utilization", null),

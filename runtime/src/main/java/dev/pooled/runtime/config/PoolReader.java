@@ -56,7 +56,8 @@ public final class PoolReader {
                 NANOSECONDS.convert(
                         duration(PoolKey.QUEUE_TIMEOUT, Values::timeout).orElse(Duration.ZERO)),
                 NANOSECONDS.convert(
-                        duration(PoolKey.RUN_TIMEOUT, Values::timeout).orElse(Duration.ZERO)));
+                        duration(PoolKey.RUN_TIMEOUT, Values::timeout).orElse(Duration.ZERO)),
+                size(PoolKey.MAX_PENDING_STAGES, 1, Integer.MAX_VALUE).orElse(50_000));
         Duration shutdownTimeout =
                 duration(PoolKey.SHUTDOWN_TIMEOUT, Values::duration).orElse(Duration.ofSeconds(25));
         return new PoolSettings(
@@ -71,7 +72,7 @@ public final class PoolReader {
                                 .orElse(Duration.ofMinutes(5))));
     }
 
-    /** A size that is set moves an inherited one out of its way. Two that are set must agree. */
+    /** If only one of the core and maximum sizes is set, the profile's other one is adjusted to fit it. */
     public PoolLimits limits(boolean virtual) {
         int ceiling = EngineSettings.threadCeiling(virtual);
         PoolLimits inherited = profile.limits(processors);

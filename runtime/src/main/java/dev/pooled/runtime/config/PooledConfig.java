@@ -97,6 +97,10 @@ public interface PooledConfig {
         @ConfigDocDefault("none")
         Optional<String> runTimeout();
 
+        /** The most tasks whose returned stage or {@code Uni} is unfinished. At this number, new calls are rejected. */
+        @ConfigDocDefault("50000")
+        Optional<String> maxPendingStages();
+
         /** What happens when the application stops. */
         ShutdownConfig shutdown();
 
@@ -127,7 +131,7 @@ public interface PooledConfig {
         @ConfigDocDefault("0.5")
         Optional<String> queueUsage();
 
-        /** How long a task may run before it raises an alert. */
+        /** How long a task, the stage that it returned or its callbacks may run before that raises an alert. */
         @ConfigDocDefault("5m")
         Optional<String> hungAfter();
     }

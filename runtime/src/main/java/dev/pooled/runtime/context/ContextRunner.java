@@ -1,13 +1,8 @@
 package dev.pooled.runtime.context;
 
-import dev.pooled.runtime.engine.Continuation;
-import dev.pooled.runtime.engine.Nesting;
 import io.quarkus.arc.InjectableContext.ContextState;
 import io.quarkus.arc.ManagedContext;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextController;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logmanager.MDC;
@@ -23,7 +18,7 @@ public final class ContextRunner {
     @FunctionalInterface
     public interface Work {
 
-        /** Returning a {@link Continuation} keeps the scope alive, until {@link TaskContext#destroy} is given it. */
+        /** Returning an {@link Unfinished} keeps the scope alive, until {@link TaskContext#destroy} is given it. */
         @Nullable
         Object runIn(ContextState scope) throws Exception;
     }
@@ -32,11 +27,6 @@ public final class ContextRunner {
     private final Transactions transactions;
     private final EventLoops eventLoops;
     private final ClassLoader applicationLoader;
-
-    /** The scopes of tasks whose stage is pending, and once the drain has begun those of running tasks too. */
-    private final Set<ContextState> lingering = ConcurrentHashMap.newKeySet();
-
-    private volatile boolean draining;
 
     ContextRunner(
             ManagedContext requestScope,
@@ -62,20 +52,8 @@ public final class ContextRunner {
     }
 
     void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, ContextState scope) throws Exception {
-        lingering.remove(scope);
+
         borrowThread(mdc, carried, ending -> null, scope);
-    }
-
-    /** Lists the scopes of running tasks. Those that begin from now on list themselves. */
-    public void expectDrain(Stream<ContextState> running) {
-        draining = true;
-        running.forEach(lingering::add);
-    }
-
-    /** Whether this thread is in the scope of an unfinished task, as Mutiny's callbacks for it are. */
-    public boolean continuesTask() {
-        ContextState scope = requestScope.getStateIfActive();
-        return scope != null && lingering.contains(scope);
     }
 
     private @Nullable Object borrowThread(
@@ -91,7 +69,7 @@ public final class ContextRunner {
         } finally {
             if (ownScope != null) {
                 requestScope.activate(ownScope);
-            } else if (!Nesting.isOnWorker()) {
+            } else {
                 // Someone else's thread must not be left with so much as a destroyed scope.
                 requestScope.deactivate();
             }
@@ -159,9 +137,9 @@ public final class ContextRunner {
             controller.endContext();
         } catch (RuntimeException | Error failure) {
             try {
-                Continuation.stopIfAny(result);
+                Unfinished.stopIfAny(result);
             } finally {
-                lingering.remove(scope);
+
                 requestScope.destroy(scope);
             }
             throw failure;
@@ -169,27 +147,22 @@ public final class ContextRunner {
     }
 
     private @Nullable Object runInScope(Work work, ContextState scope) throws Exception {
-        boolean listed = draining && Nesting.isInsideTask() && lingering.add(scope);
-        boolean lingers = false;
+
+        boolean keepsScope = false;
         try {
             Object result = work.runIn(scope);
             if (transactions.discardLeftover()) {
-                Continuation.stopIfAny(result);
+                Unfinished.stopIfAny(result);
                 throw new IllegalStateException("The task left a transaction open, which was rolled back. "
                         + "Commit it before returning, or use @Transactional.");
             }
-            lingers = result instanceof Continuation;
+            keepsScope = result instanceof Unfinished;
             return result;
         } catch (Throwable failure) {
             transactions.discardLeftover();
             throw failure;
         } finally {
-            if (lingers) {
-                lingering.add(scope);
-            } else {
-                if (listed) {
-                    lingering.remove(scope);
-                }
+            if (!keepsScope) {
                 requestScope.destroy(scope);
             }
         }

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** The kinds of context that this application has, and the taking of copies. */
 public final class Contexts {
 
+    /** The MicroProfile type of the context that marks follow-up work. */
+    public static final String FOLLOW_UP_TYPE = "PooledFollowUp";
+
     private static final ThreadContextSnapshot[] NO_SNAPSHOTS = {};
 
     private final Transactions transactions;

@@ -13,6 +13,18 @@ public final class Failures {
         throw (E) failure;
     }
 
+    /** Puts on the wrapper that the JDK's stages give a failure. */
+    public static Throwable wrap(Throwable failure) {
+        if (failure instanceof CompletionException) {
+            return failure;
+        }
+        try {
+            return new CompletionException(failure);
+        } catch (RuntimeException | StackOverflowError brokenMessage) {
+            return new CompletionException(failure.getClass().getName(), failure);
+        }
+    }
+
     /** Takes off the wrapper that a dependent stage puts on. */
     public static Throwable unwrap(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.arjuna.ats.arjuna.AtomicAction;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
-import dev.pooled.runtime.engine.CallersTransaction;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import jakarta.transaction.InvalidTransactionException;
@@ -15,9 +15,9 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
-import java.util.Queue;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -38,16 +38,15 @@ public class JtaTransactions implements Transactions {
     }
 
     @Override
-    public CallersTransaction current() {
+    public State current() {
         if (!(BasicAction.Current() instanceof AtomicAction action)) {
-            return CallersTransaction.NONE;
+            return State.NONE;
         }
         return switch (registries.get().getTransactionStatus()) {
-            case Status.STATUS_ACTIVE -> CallersTransaction.ACTIVE;
-            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK -> CallersTransaction.ROLLBACK_ONLY;
-            case Status.STATUS_ROLLEDBACK ->
-                timedOut(action) ? CallersTransaction.ROLLBACK_ONLY : CallersTransaction.NONE;
-            default -> CallersTransaction.NONE;
+            case Status.STATUS_ACTIVE -> State.ACTIVE;
+            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK -> State.ROLLBACK_ONLY;
+            case Status.STATUS_ROLLEDBACK -> timedOut(action) ? State.ROLLBACK_ONLY : State.NONE;
+            default -> State.NONE;
         };
     }
 
@@ -58,7 +57,7 @@ public class JtaTransactions implements Transactions {
     }
 
     @Override
-    public void whenEnded(Consumer<Boolean> callback) {
+    public Runnable whenEnded(Consumer<Boolean> callback) {
         try {
             TransactionSynchronizationRegistry registry = registries.get();
             Callbacks callbacks = (Callbacks) registry.getResource(Callbacks.class);
@@ -67,9 +66,10 @@ public class JtaTransactions implements Transactions {
                 register(callbacks, registry);
                 registry.putResource(Callbacks.class, callbacks);
             }
-            callbacks.add(callback);
+            return callbacks.add(callback);
         } catch (RollbackException | SystemException | IllegalStateException timedOutJustNow) {
             callback.accept(false);
+            return () -> {};
         }
     }
 
@@ -122,11 +122,27 @@ public class JtaTransactions implements Transactions {
     private static final class Callbacks implements Synchronization {
 
         private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
-        private final Queue<Consumer<Boolean>> waiting = new ConcurrentLinkedQueue<>();
 
-        void add(Consumer<Boolean> callback) {
-            waiting.add(callback);
+        @GuardedBy("this")
+        private final Set<Consumer<Boolean>> waiting = new LinkedHashSet<>();
+
+        Runnable add(Consumer<Boolean> callback) {
+            synchronized (this) {
+                waiting.add(callback);
+            }
             callIfEnded();
+            return () -> remove(callback);
+        }
+
+        private synchronized void remove(Consumer<Boolean> callback) {
+            waiting.remove(callback);
+        }
+
+        private synchronized @Nullable Consumer<Boolean> poll() {
+            Consumer<Boolean> first =
+                    waiting.isEmpty() ? null : waiting.iterator().next();
+            waiting.remove(first);
+            return first;
         }
 
         @Override
@@ -140,7 +156,7 @@ public class JtaTransactions implements Transactions {
 
         private void callIfEnded() {
             Consumer<Boolean> callback;
-            while (committed.isDone() && (callback = waiting.poll()) != null) {
+            while (committed.isDone() && (callback = poll()) != null) {
                 callback.accept(committed.join());
             }
         }

@@ -12,6 +12,19 @@ public final class LogContext {
         return MDC.isEmpty() ? Map.of() : MDC.copyObject();
     }
 
+    /** Runs code with these entries in place of the thread's own. */
+    public static void with(Map<String, Object> entries, Runnable code) {
+        Map<String, Object> own = capture();
+        MDC.clear();
+        try {
+            add(entries);
+            code.run();
+        } finally {
+            MDC.clear();
+            add(own);
+        }
+    }
+
     static void add(Map<String, Object> entries) {
         if (!entries.isEmpty()) {
             entries.forEach(MDC::putObject);

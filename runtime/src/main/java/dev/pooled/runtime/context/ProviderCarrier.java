@@ -12,8 +12,10 @@ import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 /** Carries the context of one of the application's, or another library's, MicroProfile providers. */
 record ProviderCarrier(ThreadContextProvider provider) implements Carrier {
 
-    /** Quarkus's providers of these types share or leak the caller's state, so the pool handles them itself. */
-    private static final String[] HANDLED_HERE = {ThreadContext.CDI, ThreadContext.TRANSACTION, "OpenTelemetry"};
+    /** The pool handles these itself. Quarkus's providers of the first three share or leak the caller's state. */
+    private static final String[] HANDLED_HERE = {
+        ThreadContext.CDI, ThreadContext.TRANSACTION, "OpenTelemetry", Contexts.FOLLOW_UP_TYPE
+    };
 
     static Stream<Carrier> discover() {
         return SmallRyeContextManagerProvider.getManager()

@@ -1,6 +1,5 @@
 package dev.pooled.runtime.context;
 
-import dev.pooled.runtime.engine.CallersTransaction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -9,13 +8,25 @@ public interface Transactions {
 
     Transactions ABSENT = new Transactions() {};
 
-    default CallersTransaction current() {
-        return CallersTransaction.NONE;
+    /** Whether there is a transaction, and whether it can still commit. */
+    enum State {
+        NONE,
+        ACTIVE,
+        ROLLBACK_ONLY
     }
 
-    /** Calls back when the current transaction, which must be active, has ended. The argument says if it committed. */
-    default void whenEnded(Consumer<Boolean> callback) {
+    default State current() {
+        return State.NONE;
+    }
+
+    /**
+     * Calls back when the current transaction, which must be active, has ended. The argument says if it committed.
+     *
+     * @return what removes the callback
+     */
+    default Runnable whenEnded(Consumer<Boolean> callback) {
         callback.accept(true);
+        return () -> {};
     }
 
     /** Takes any transaction off the thread, and returns what puts it back. */

@@ -1,9 +1,9 @@
 package dev.pooled.runtime.devui;
 
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.task.Body;
-import dev.pooled.runtime.task.TaskTimer;
-import dev.pooled.runtime.task.Timekeeping;
+import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.pool.Timekeeping;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
 import java.util.List;

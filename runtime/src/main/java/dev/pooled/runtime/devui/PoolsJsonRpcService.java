@@ -6,6 +6,7 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.PoolRegistry;
+import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Snapshot;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -51,9 +52,11 @@ public class PoolsJsonRpcService {
     }
 
     public Details details(String pool) {
-        List<Running> running = pools.dispatcherOf(pool).engine().longestRunning(MAX_RUNNING_TASKS).stream()
+        List<Running> running = pools.dispatcherOf(pool).engine().activities().stream()
+                .filter(task -> task.kind() == Activity.Kind.BODY)
+                .limit(MAX_RUNNING_TASKS)
                 .map(task -> new Running(
-                        task.name(), task.thread().getName(), NANOSECONDS.toMillis(task.ageNanos()), task.stack()))
+                        task.name(), task.threadName(), NANOSECONDS.toMillis(task.ageNanos()), task.stack()))
                 .toList();
         SizingAdvice advice = pools.get(pool).advice();
         return new Details(

@@ -1,163 +1,196 @@
 package dev.pooled.runtime.engine;
 
-import dev.pooled.Outcome;
-import dev.pooled.RejectionHandler;
-import dev.pooled.RejectionPolicy;
-import dev.pooled.TaskRejectedException;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The way into an engine: offers a task, and applies the rejection policy if it does not fit. */
-public final class Admission {
+/** The steps of the {@link Scheduler} for a task that is offered to the pool. Guarded by the engine's lock. */
+final class Admission {
 
-    private final PoolState state;
-    private final Intake intake;
-    private final RejectionHandler handler;
-
-    /** The handler is asked only under {@link RejectionPolicy#CUSTOM}. */
-    public Admission(Engine engine, RejectionHandler handler) {
-        this.state = engine.state;
-        this.intake = new Intake(state);
-        this.handler = handler;
+    /** What became of a task that was offered. */
+    enum Verdict {
+        /** The pool has it, or it has been cancelled. */
+        ACCEPTED,
+        /** The pool has ended it, and the submitter has to deliver that outcome. */
+        REFUSED,
+        /** It does not fit, and is still the submitter's. */
+        FULL,
+        /** It has started on the submitter's thread, which has to run it. */
+        RUN_HERE
     }
 
-    /** Submits a task. If it is refused, it has been settled as {@link Outcome#REJECTED} by the time this returns. */
-    public void submit(Task task) {
-        submit(task, state.settings.policy());
+    private final Scheduler scheduler;
+    private final EngineSettings settings;
+    private final Tasks tasks;
+    private final Workers workers;
+    private final Counters counters;
+
+    Admission(Scheduler scheduler, EngineSettings settings) {
+        this.scheduler = scheduler;
+        this.settings = settings;
+        this.tasks = scheduler.tasks;
+        this.workers = scheduler.workers;
+        this.counters = scheduler.counters;
     }
 
-    /** Accepts a task that will be submitted later. Returns false if it was refused. */
-    public boolean hold(Task task) {
-        if (intake.hold(task)) {
-            return true;
+    Verdict submit(Task task) {
+        Verdict verdict = screen(task);
+        if (verdict != null) {
+            return verdict;
         }
-        refuse(task, Refusal.CLOSED);
-        return false;
+        workers.retryStartIfEmpty();
+        return scheduler.admit(task) ? Verdict.ACCEPTED : Verdict.FULL;
     }
 
-    /** Called before waiting without limit for a task: if that would be its own pool's worker waiting, runs it. */
-    public void helpWith(Task task) {
-        if (Nesting.mayHelp(state)) {
-            state.endOwnSolo();
-            if (intake.claim(task, true)) {
-                state.execution.runOnCaller(task);
-            }
+    /**
+     * Submits a task that one of this pool's own workers may wait for. In the queue it could wait for that very worker,
+     * so it gets another thread or else runs on the worker.
+     */
+    Verdict submitNested(Run run, Worker submitter) {
+        Verdict verdict = screen(run.task);
+        if (verdict != null) {
+            return verdict;
         }
+        if (!scheduler.isBelowMax() || !workers.haveThreadFor(tasks.count(TaskState.READY), submitter)) {
+            return runOnOwnWorker(run, submitter);
+        }
+        if (submitter.isDelivering()) {
+            workers.deliveryMayWait();
+        }
+        scheduler.giveSlot(run.task);
+        return Verdict.ACCEPTED;
     }
 
-    private void submit(Task task, RejectionPolicy policy) {
-        switch (intake.offer(task)) {
-            case ACCEPTED -> {}
-            case FULL -> overflow(task, policy);
-            case NESTED -> runOnCallerOrQueue(task);
-            case NO_THREAD -> refuse(task, Refusal.NO_THREAD);
-            case CLOSED -> refuse(task, Refusal.CLOSED);
+    /** Accepts a task that will be submitted later. */
+    Verdict hold(Task task) {
+        Verdict verdict = screen(task);
+        if (verdict != null) {
+            return verdict;
         }
+        if (tasks.count(TaskState.HELD) >= Bounds.HELD_TASKS) {
+            return refuse(task, Refusal.TOO_MANY_HELD);
+        }
+        task.wasHeld = true;
+        tasks.move(task, TaskState.HELD);
+        return Verdict.ACCEPTED;
     }
 
-    private void overflow(Task task, RejectionPolicy policy) {
-        switch (policy) {
-            case ABORT -> refuse(task, Refusal.SATURATED);
-            case DISCARD -> discard(task);
-            case DISCARD_OLDEST -> discardOldest(task);
-            case CALLER_RUNS, BLOCK -> holdUpCaller(task, policy);
-            case CUSTOM -> overflow(task, askHandler(task));
+    /** Deals with a task that cannot be taken however much room there is. Returns null for any other. */
+    private @Nullable Verdict screen(Task task) {
+        if (task.outcome != null) {
+            return Verdict.ACCEPTED;
         }
+        if (task.wasHeld) {
+            return null;
+        }
+        Scheduler.Phase phase = scheduler.phase();
+        if (phase == Scheduler.Phase.STOPPED || (phase == Scheduler.Phase.DRAINING && !task.followUp)) {
+            return refuse(task, Refusal.CLOSED);
+        }
+        // A stage that leaves nothing unfinished may be just what the pending ones are waiting for.
+        if (tasks.count(TaskState.AWAITING_STAGE) >= settings.maxPendingStages()
+                && (task.kind() != Task.Kind.STAGE || task.mayReturnStage())) {
+            return refuse(task, Refusal.TOO_MANY_STAGES);
+        }
+        if (tasks.count(TaskState.UNDELIVERED) + tasks.count(TaskState.HANDED_OFF) >= Bounds.WAITING_DELIVERIES) {
+            return refuse(
+                    task, Overflow.discards(settings.policy(), task) ? Refusal.DISCARDED : Refusal.TOO_MANY_DELIVERIES);
+        }
+        return null;
     }
 
-    private RejectionPolicy askHandler(Task task) {
-        try {
-            RejectionPolicy chosen = handler.onRejection(task.describe(false), state.snapshot());
-            if (chosen == null || chosen == RejectionPolicy.CUSTOM) {
-                throw new IllegalStateException("It returned " + chosen + " instead of a built-in policy");
-            }
-            return chosen;
-        } catch (Throwable failure) {
-            state.host.report(
-                    "The RejectionHandler of pool " + state.settings.pool() + " failed, so the task is rejected",
-                    failure);
-            return RejectionPolicy.ABORT;
-        }
+    // Overflow: what a submitter can do with a task that did not fit. There may be room by now.
+
+    /** Ends a task that has not started, unless it has ended already. */
+    Verdict refuse(Task task, Refusal refusal) {
+        return scheduler.giveUp(task, refusal, TaskState.ENDED) ? Verdict.REFUSED : Verdict.ACCEPTED;
     }
 
-    private void holdUpCaller(Task task, RejectionPolicy policy) {
-        if (!state.host.mayBlock()) {
-            refuse(task, Refusal.EVENT_LOOP);
-            return;
+    Verdict block(Task task, Waiter submitter) {
+        Verdict verdict = submit(task);
+        if (verdict == Verdict.FULL) {
+            task.waiter = submitter;
+            tasks.move(task, TaskState.BLOCKED);
+            counters.blocked++;
         }
-        switch (task.callersTransaction()) {
-            case ROLLBACK_ONLY -> refuse(task, Refusal.ROLLBACK_ONLY);
-            case ACTIVE -> {
-                if (hold(task)) {
-                    task.afterCallersTransaction(() -> submit(task, policy));
-                }
-            }
-            case NONE -> {
-                if (policy == RejectionPolicy.CALLER_RUNS || Nesting.isWorkerOf(state)) {
-                    runOnCallerOrQueue(task);
-                } else if (!intake.awaitRoom(task)) {
-                    refuse(task, state.phase == PoolState.Phase.OPEN ? Refusal.INTERRUPTED : Refusal.CLOSED);
-                }
-            }
-        }
+        return verdict;
     }
 
-    private void runOnCallerOrQueue(Task task) {
-        if (Nesting.isTooDeepToRun()) {
-            // Past the capacity if need be: the task was about to be run, so it is not refused now.
-            if (!intake.retry(task, full -> full.queue.add(task))) {
-                refuse(task, Refusal.CLOSED);
-            }
-        } else if (intake.claim(task, false)) {
-            state.execution.runOnCaller(task);
-        } else {
-            refuse(task, Refusal.CLOSED);
+    Verdict defer(Task task) {
+        Verdict verdict = task.state == TaskState.BLOCKED ? Verdict.FULL : submit(task);
+        if (verdict != Verdict.FULL) {
+            return verdict;
         }
+        if (tasks.count(TaskState.DEFERRED) >= Bounds.DEFERRED_TASKS) {
+            return refuse(task, Refusal.TOO_MANY_DEFERRED);
+        }
+        tasks.move(task, TaskState.DEFERRED);
+        return Verdict.ACCEPTED;
     }
 
-    private void discard(Task task) {
-        if (task.kind() == Task.Kind.BARE) {
-            refuse(task, Refusal.SATURATED);
-        } else if (state.decide(task, Outcome.DISCARDED, discardNotice(task))) {
-            state.execution.settle(task);
+    /** Makes room by dropping a task. Returns the one whose outcome the submitter has to deliver, if any. */
+    @Nullable
+    Task discardOldest(Task task) {
+        Verdict verdict = submit(task);
+        Task victim = tasks.backlog.oldestDroppable();
+        if (verdict == Verdict.FULL && victim == null) {
+            verdict = refuse(task, Overflow.discardOrReject(task));
         }
+        if (verdict != Verdict.FULL || victim == null) {
+            return verdict == Verdict.REFUSED ? task : null;
+        }
+        // Callbacks are another caller's code, which must neither hold this submitter up nor see its context.
+        boolean handOff = victim.hasCallbacks();
+        scheduler.enqueue(task);
+        scheduler.giveUp(victim, Refusal.DISCARDED, handOff ? TaskState.UNDELIVERED : TaskState.ENDED);
+        return handOff ? null : victim;
     }
 
-    private void discardOldest(Task task) {
-        List<Task> dropped = new ArrayList<>(1);
-        boolean open = intake.retry(task, full -> {
-            Task oldest = full.queue.oldestDroppable();
-            if (oldest != null) {
-                state.end(oldest, Outcome.DISCARDED, discardNotice(oldest));
-                full.queue.add(task);
-            }
-            dropped.add(oldest == null ? task : oldest);
-        });
-        if (!open) {
-            refuse(task, Refusal.CLOSED);
+    Verdict runOnCaller(Run run) {
+        Verdict verdict = screen(run.task);
+        if (verdict != null) {
+            return verdict;
         }
-        for (Task victim : dropped) {
-            if (victim == task) {
-                discard(task);
-            } else if (victim.hasCallbacks()) {
-                // They are someone else's, and must neither see this caller's context nor hold it up.
-                state.execution.settleElsewhere(victim);
-            } else {
-                state.execution.settle(victim);
-            }
-        }
+        return run.thread.isTooDeep() ? defer(run.task) : startHere(run, null);
     }
 
-    private @Nullable TaskRejectedException discardNotice(Task task) {
-        return task.kind() == Task.Kind.VOID
-                ? null
-                : Refusal.DISCARDED.exception(state.settings.pool(), state.snapshot());
+    /** A worker that has been replaced runs no body, because that would be one more than {@code max-size}. */
+    Verdict runOnOwnWorker(Run run, Worker worker) {
+        Verdict verdict = screen(run.task);
+        if (verdict != null) {
+            return verdict;
+        }
+        return run.thread.isTooDeep() || worker.state == Worker.State.REPLACED
+                ? defer(run.task)
+                : startHere(run, worker);
     }
 
-    private void refuse(Task task, Refusal refusal) {
-        if (state.decide(task, Outcome.REJECTED, refusal.exception(state.settings.pool(), state.snapshot()))) {
-            state.execution.settleRefused(task);
+    /** Starts an accepted task on a worker that is waiting for it, if no other thread is coming for it. */
+    Verdict help(Run run, Worker worker) {
+        TaskState state = run.task.state;
+        boolean unattended = state == TaskState.QUEUED
+                || state.waitsForRoom()
+                || (state == TaskState.READY && workers.areTooFewFor(tasks.count(TaskState.READY)));
+        return unattended && worker.state != Worker.State.REPLACED ? startHere(run, worker) : Verdict.ACCEPTED;
+    }
+
+    /** Starts a deferred task on its submitter after all. */
+    Verdict takeBack(Run run) {
+        boolean mayRun = run.task.state == TaskState.DEFERRED && !run.thread.isTooDeep();
+        return mayRun ? startHere(run, null) : Verdict.ACCEPTED;
+    }
+
+    /** Has a waiter released when a deferred task finds room. Returns false if it has found some already. */
+    boolean watchDeferred(Task task, Waiter submitter) {
+        task.waiter = submitter;
+        return task.state == TaskState.DEFERRED;
+    }
+
+    private Verdict startHere(Run run, @Nullable Worker worker) {
+        scheduler.start(run);
+        counters.callerRuns++;
+        if (worker != null && worker.isDelivering()) {
+            workers.move(worker, Worker.State.RUNNING);
+            run.deliveringWorker = worker;
         }
+        return Verdict.RUN_HERE;
     }
 }

@@ -1,169 +1,298 @@
 package dev.pooled.runtime.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
+import dev.pooled.RejectionHandler;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
-import dev.pooled.runtime.engine.PoolState.Phase;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bounded thread pool in which every submission ends in exactly one outcome.
  *
- * <p>There is one lock, {@link PoolState}. Under it, {@link Slots} says who may run, {@link Crew} which thread runs it,
- * and {@link Ledger} counts; {@link Intake}, {@link Worker} and {@link Watchdog} take it for submitters, threads and
- * alarms. Application code never runs under the lock: {@link Admission} applies the overflow policies and
- * {@link Execution} runs bodies and callbacks, both outside it. The one way around the lock is the {@link Inbox}, which
- * is open during a {@link Solo}.
+ * <p>The rules are in {@link Scheduler}, a state machine that the engine guards with its one lock. That lock is taken in
+ * one place, {@link #update}, which takes a step, unlocks, and then does what the step calls for: it wakes threads and
+ * sets alarms. Three kinds of thread take steps, and no application code runs under the lock:
  *
- * <pre>
- * submit -&gt; [inbox | blocked] -&gt; [queued] -&gt; ready -&gt; on a worker -&gt; [loose: its stage is pending] -&gt; ended
- *        -&gt; loose: with its submitter, who runs it, refuses it or holds it for a transaction
- * </pre>
+ * <ul>
+ *   <li>Callers, in {@link Submitter}.
+ *   <li>Workers, in {@link WorkerLoop} and {@link Runner}.
+ *   <li>The timer, in {@link Deadlines} and {@link Recovery}.
+ * </ul>
  *
- * <p>An unfinished task is in the inbox, in exactly one list, or on a worker. Whoever sets its outcome, under the lock,
- * has the sole duty to settle it. A body keeps its slot until it returns, whatever its outcome, and gives it up before
- * the task is settled. So a worker that is running a future's callbacks has no slot, and a ready task may be waiting
- * for it; if that lasts, the watchdog starts a stand-in.
+ * <p>To <em>deliver</em> an outcome is to give it to the application, which runs observers and the callbacks of the
+ * task's future. The thread that ends a task delivers its outcome. The timer, which must not be held up, hands that to a
+ * callback thread. A body gives its slot up before the delivery, so a caller that waits for each result is never
+ * rejected.
+ *
+ * <p>The lock is a monitor, because a {@link StackOverflowError} can leave a {@code ReentrantLock} locked. Nothing
+ * blocks while it is held, so a virtual thread that is pinned by it cannot keep its carrier from others for long.
  */
 public final class Engine {
 
-    final PoolState state;
+    /** How often stuck workers are looked for while a task waits for a thread, and how soon damage is repaired. */
+    static final long CHECK_NANOS = MILLISECONDS.toNanos(50);
+
+    /** Set by a thread that an error has struck. It is a field because such a thread may be unable to make a call. */
+    volatile boolean damaged;
+
+    private final Object lock = new Object();
+
+    @GuardedBy("lock")
+    private final Scheduler scheduler;
 
     private final EngineSettings settings;
-    private final Slots slots;
-    private final Crew crew;
-    private final Spinner callerSpinner;
+    private final Host host;
+    private final ThreadFactory threads;
+    private final Runner runner;
+    private final Submitter submitter;
+    private final Deadlines deadlines;
+    private final Alarm deadlineAlarm;
+    private final Alarm checkAlarm;
+
+    // These read the scheduler's fields without the lock, as hints.
+    private final Pace pace;
+    private final BooleanSupplier hasReadyTask;
+    private final SpinWait callerSpin;
+    private final SpinWait workerSpin;
+
+    /** To be woken again after an error, which may have struck the thread that was about to wake one. */
+    private final Set<Waiter> parked = ConcurrentHashMap.newKeySet();
+
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile boolean lacksThreads;
 
-    public Engine(EngineSettings settings, Host host, ThreadFactory threads) {
-        this.state = new PoolState(settings, host, threads);
+    /**
+     * Creates an engine, which has no thread until it needs one.
+     *
+     * @param callbackThreads where outcomes are delivered that the ending thread may not deliver
+     * @param handler asked only under {@link RejectionPolicy#CUSTOM}
+     */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public Engine(
+            EngineSettings settings,
+            Host host,
+            ThreadFactory threads,
+            Executor callbackThreads,
+            RejectionHandler handler) {
+        Scheduler rules = new Scheduler(settings);
+        this.scheduler = rules;
         this.settings = settings;
-        this.slots = state.slots;
-        this.crew = state.crew;
-        this.callerSpinner = state.callerSpinner;
-    }
-
-    /** Cancels a task, unless it has ended already. */
-    public boolean cancel(Task task, boolean interrupt) {
-        if (!state.decide(task, Outcome.CANCELLED, null)) {
-            return false;
-        }
-        if (interrupt) {
-            task.interrupt();
-        }
-        state.execution.settle(task);
-        return true;
-    }
-
-    /** Gives a brief task the chance to finish before its caller parks to wait for it. */
-    public void spinFor(Future<?> future) {
-        callerSpinner.await(future, Future::isDone);
-    }
-
-    public void prestart() {
-        Worker worker;
-        do {
-            synchronized (state) {
-                boolean wanted = !settings.threadPerTask()
-                        && crew.size() < slots.limits().coreSize();
-                worker = wanted ? crew.recruit() : null;
-            }
-        } while (worker != null && state.rouse(worker));
-    }
-
-    /** Sets new limits, and returns the old ones. */
-    public PoolLimits resize(PoolLimits limits) {
-        PoolLimits old;
-        List<Worker> idle;
-        Worker summoned;
-        synchronized (state) {
-            state.solo.end();
-            old = slots.limits();
-            slots.resize(limits);
-            state.refill(limits.maxSize() > old.maxSize());
-            idle = crew.summonAllIdle();
-            summoned = state.followUp();
-        }
-        idle.forEach(state::rouse);
-        state.rouse(summoned);
-        return old;
-    }
-
-    /** From now on, accepts only work that follows from tasks already accepted. */
-    public void drain() {
-        synchronized (state) {
-            state.solo.closeInbox();
-            if (state.phase == Phase.OPEN) {
-                state.phase = Phase.DRAINING;
-            }
-            for (Task task : slots.blocked.toList()) {
-                if (!task.owed) {
-                    state.loose.add(task);
-                    LockSupport.unpark(task.thread);
-                }
-            }
-        }
-    }
-
-    /** Refuses all work from now on, interrupts what is running, and returns the tasks that it abandoned. */
-    public List<TaskInfo> stop() {
-        List<Task> running;
-        List<Task> abandoned;
-        List<Worker> idle;
-        synchronized (state) {
-            drain();
-            state.phase = Phase.STOPPED;
-            running = crew.runningTasks();
-            // Any other loose task was never accepted, and is about to be refused to its submitter.
-            List<Task> accepted = state.loose.toList().stream()
-                    .filter(task -> task.owed || task.started)
-                    .toList();
-            abandoned = Stream.of(running, slots.ready.toList(), slots.queue.toList(), slots.blocked.toList(), accepted)
-                    .flatMap(List::stream)
-                    .filter(task -> task.outcome == null)
-                    .toList();
-            TaskRejectedException failure = Refusal.ABANDONED.exception(settings.pool(), snapshot());
-            abandoned.forEach(task -> state.end(task, Outcome.ABANDONED, failure));
-            idle = crew.summonAllIdle();
-        }
-        stopped.countDown();
-        running.forEach(Task::interrupt);
-        idle.forEach(state::rouse);
-        abandoned.forEach(state.execution::settleElsewhere);
-        return abandoned.stream().map(task -> task.describe(task.started)).toList();
+        this.host = host;
+        this.threads = threads;
+        this.runner = new Runner(this, settings.pool(), host);
+        this.submitter = new Submitter(this, settings, host, handler, runner);
+        this.deadlines = new Deadlines(this, settings, runner, callbackThreads);
+        this.deadlineAlarm = host.newAlarm(deadlines::enforce);
+        this.checkAlarm = host.newAlarm(this::check);
+        this.pace = rules.pace;
+        this.hasReadyTask = () -> rules.tasks.firstReady() != null;
+        this.callerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
+        this.workerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
     }
 
     public String pool() {
         return settings.pool();
     }
 
-    public void handOff(Runnable applicationCode) {
-        state.host.handOff(applicationCode);
+    // One task
+
+    /** Submits a task. Returns false if this call ended it without running it; {@link Task#outcome} says how. */
+    public boolean submit(Task task) {
+        try {
+            return submitter.submit(task);
+        } catch (Throwable error) {
+            task.error = error;
+            damaged = true;
+            throw error;
+        }
+    }
+
+    /** Accepts a task that will be submitted or cancelled later. Returns false if it was refused. */
+    public boolean hold(Task task) {
+        try {
+            return submitter.hold(task);
+        } catch (Throwable error) {
+            task.error = error;
+            damaged = true;
+            throw error;
+        }
+    }
+
+    /** Cancels a task, unless it has ended already. */
+    public boolean cancel(Task task, boolean interrupt) {
+        return cancelIf(task, any -> true, interrupt);
+    }
+
+    /** Cancels a task, unless it has started. */
+    public void withdraw(Task task) {
+        cancelIf(task, waiting -> !waiting.hasStarted(), false);
+    }
+
+    private boolean cancelIf(Task task, Predicate<Task> condition, boolean interrupt) {
+        if (!update(rules -> condition.test(task) && rules.end(task, Outcome.CANCELLED, null, TaskState.ENDED))) {
+            return false;
+        }
+        try {
+            if (interrupt && task.run != null) {
+                task.run.interrupt();
+            }
+            runner.deliver(task);
+            return true;
+        } catch (Throwable error) {
+            task.error = error;
+            damaged = true;
+            throw error;
+        }
+    }
+
+    /** The value or the failure of a task that has ended. */
+    public @Nullable Object resultOf(Task task) {
+        Refusal refusal = task.refusal;
+        if (refusal == null) {
+            return task.result;
+        }
+        if (task.exception == null) {
+            TaskRejectedException exception = refusal.exception(pool(), snapshot(), task.hasStarted());
+            synchronized (task) {
+                task.exception = task.exception == null ? exception : task.exception;
+            }
+        }
+        return task.exception;
+    }
+
+    // Waiting for a task
+
+    /** The engine whose worker the current thread is, if any. */
+    public static @Nullable Engine ofCurrentWorker() {
+        ThreadState thread = ThreadState.current();
+        return thread == null ? null : thread.engine();
+    }
+
+    /** The tasks whose bodies are on the current thread's stack. */
+    public static List<Task> currentTasks() {
+        ThreadState thread = ThreadState.current();
+        List<Task> tasks = new ArrayList<>();
+        for (Run run = thread == null ? null : thread.innermost; run != null; run = run.outer) {
+            tasks.add(run.task);
+        }
+        return tasks;
+    }
+
+    /**
+     * Runs a task that the current worker is waiting for, if no other thread is coming for it.
+     *
+     * @return false if it is still to start, so that it is worth asking again later
+     */
+    public boolean help(Task task) {
+        return runner.help(task) || task.hasStarted() || task.outcome != null;
+    }
+
+    /** Gives a brief task the chance to finish before its caller parks to wait for it. */
+    public <T> void spinUntil(T subject, Predicate<T> condition) {
+        if (pace.isBrief()) {
+            callerSpin.await(subject, condition);
+        }
+    }
+
+    boolean park(Waiter waiter, long nanos) {
+        if (waiter.released) {
+            return true;
+        }
+        parked.add(waiter);
+        try {
+            return waiter.await(nanos);
+        } finally {
+            parked.remove(waiter);
+        }
+    }
+
+    void spinForReadyTask() {
+        workerSpin.await(hasReadyTask, BooleanSupplier::getAsBoolean);
+    }
+
+    // The pool as a whole
+
+    public void prestart() {
+        Worker worker;
+        while ((worker = update(rules -> rules.workers.addCoreWorker())) != null) {
+            wake(worker);
+        }
+    }
+
+    /** Sets new limits, and returns the old ones. */
+    public PoolLimits resize(PoolLimits limits) {
+        PoolLimits old = update(limits, Scheduler::resize);
+        wakeAll(rules -> rules.workers.pickAllIdle());
+        return old;
+    }
+
+    /** From now on, accepts only {@link Origin follow-up work}. */
+    public void drain() {
+        change(Scheduler::drain);
+    }
+
+    /** Does without a thread that is never going to return, and returns the tasks that this abandons. */
+    public List<TaskInfo> writeOff(Thread thread) {
+        return describe(update(thread, Recovery::writeOff));
+    }
+
+    /** Refuses all work from now on, interrupts what is running, and returns the tasks that it abandoned. */
+    public List<TaskInfo> stop() {
+        List<Task> abandoned = update(Scheduler::stop);
+        stopped.countDown();
+        update(rules -> rules.runs.toList()).forEach(Run::interrupt);
+        wakeAll(rules -> rules.workers.pickAllIdle());
+        // The timer may be about to stop too.
+        deadlines.handOff(Integer.MAX_VALUE);
+        return describe(abandoned);
+    }
+
+    private static List<TaskInfo> describe(List<Task> tasks) {
+        return tasks.stream().map(task -> task.describe(task.hasStarted())).toList();
     }
 
     public boolean isOpen() {
-        return state.phase == Phase.OPEN;
+        return update(Scheduler::phase) == Scheduler.Phase.OPEN;
     }
 
     public boolean isStopped() {
-        return state.phase == Phase.STOPPED;
+        return stopped.getCount() == 0;
     }
 
-    /** Waits, in real time, until every task is settled and every body has returned. */
+    /** Waits, in real time, for a moment at which every outcome has been delivered and every body has returned. */
     public boolean awaitIdle(long nanos) {
-        return state.awaitIdle(nanos);
+        Waiter waiter = new Waiter();
+        change(rules -> rules.waiters.addForIdle(waiter));
+        if (!park(waiter, nanos)) {
+            change(rules -> rules.waiters.removeForIdle(waiter));
+        }
+        return waiter.released;
     }
 
-    public Snapshot snapshot() {
-        return state.snapshot();
+    /** Keeps the pool from counting as idle until the returned action is run. */
+    public Runnable keepBusy() {
+        change(rules -> rules.lateDeliveries++);
+        return () -> change(rules -> rules.lateDeliveries--);
     }
 
     public boolean awaitTermination(long nanos) throws InterruptedException {
@@ -171,31 +300,149 @@ public final class Engine {
         return stopped.await(nanos, NANOSECONDS) && awaitIdle(nanos - (System.nanoTime() - start));
     }
 
-    long offers() {
-        synchronized (state) {
-            state.solo.closeInbox();
-            return state.ledger.offers();
-        }
+    public Snapshot snapshot() {
+        return update(Scheduler::snapshot);
     }
 
     public List<Thread> threads() {
-        synchronized (state) {
-            return crew.threads();
+        return update(rules -> rules.workers.toList()).stream()
+                .map(worker -> worker.thread)
+                .filter(Objects::nonNull)
+                .map(state -> state.thread)
+                .toList();
+    }
+
+    /** What the tasks that have started are doing. */
+    public List<Activity> activities() {
+        return update(host.now(), Activity::listAll);
+    }
+
+    // The lock
+
+    void change(Consumer<Scheduler> step) {
+        update(step, (rules, action) -> {
+            action.accept(rules);
+            return true;
+        });
+    }
+
+    <R> R update(Function<Scheduler, R> step) {
+        return update(step, (rules, function) -> function.apply(rules));
+    }
+
+    /**
+     * Takes one step under the lock, and then acts on the new state. It throws only if the step does. Once that is taken
+     * the caller must learn the result, so a later error is left to {@link Recovery}. With the argument passed
+     * separately, the frequent steps need no lambda to be allocated.
+     */
+    <A, R> R update(A argument, BiFunction<Scheduler, A, R> step) {
+        R result;
+        Worker worker = null;
+        Waiter released = null;
+        long deadline = Alarm.NEVER;
+        boolean needsCheck = false;
+        synchronized (lock) {
+            try {
+                if (settings.hasTimeout()) {
+                    scheduler.setTime(host.now());
+                }
+                result = step.apply(scheduler, argument);
+            } catch (Throwable error) {
+                damaged = true;
+                throw error;
+            }
+            try {
+                scheduler.dispatch();
+                worker = scheduler.pickWorkerToWake();
+                released = scheduler.waiters.takeReleased();
+                deadline = scheduler.nextDeadline();
+                needsCheck = scheduler.needsWorkerCheck();
+            } catch (Throwable error) {
+                damaged = true;
+            }
+        }
+        try {
+            act(worker, released, deadline, needsCheck);
+        } catch (Throwable error) {
+            damaged = true;
+        }
+        return result;
+    }
+
+    private void act(@Nullable Worker worker, @Nullable Waiter released, long deadline, boolean needsCheck) {
+        if (worker != null) {
+            wake(worker);
+        }
+        Waiter.wakeAll(released);
+        if (deadline != Alarm.NEVER) {
+            deadlineAlarm.ringBy(deadline);
+        }
+        if (needsCheck || damaged) {
+            checkSoon();
         }
     }
 
-    /** The bodies that have been running longest, oldest first. */
-    public List<RunningTask> longestRunning(int limit) {
-        return RunningTask.oldestOf(startedTasks(), limit, state.host.now());
+    private void wake(Worker worker) {
+        ThreadState thread = worker.thread;
+        if (thread != null) {
+            LockSupport.unpark(thread.thread);
+            return;
+        }
+        try {
+            threads.newThread(new WorkerLoop(worker, this, runner, host, settings.keepAlive()))
+                    .start();
+            if (lacksThreads) {
+                lacksThreads = false;
+            }
+        } catch (OutOfMemoryError | RuntimeException failure) {
+            boolean first = !lacksThreads;
+            lacksThreads = true;
+            change(rules -> rules.workers.failedToStart(worker));
+            if (first) {
+                host.report(
+                        "Pool " + pool() + " could not start a thread, and goes on with those that it has", failure);
+            }
+        }
     }
 
-    /** The tasks that have begun and are not over. */
-    public List<Task> startedTasks() {
-        synchronized (state) {
-            return Stream.concat(
-                            crew.runningTasks().stream(),
-                            state.loose.toList().stream().filter(task -> task.started))
-                    .toList();
+    private void wakeAll(Function<Scheduler, List<Worker>> step) {
+        try {
+            update(step).forEach(this::wake);
+        } catch (Throwable error) {
+            damaged = true;
+            throw error;
         }
+    }
+
+    /** Whether the last try at starting a thread failed. */
+    boolean lacksThreads() {
+        return lacksThreads;
+    }
+
+    /** For a thread that is about to wait for this pool, and so will take no step that would notice damage. */
+    public void recoverSoon() {
+        if (damaged) {
+            checkSoon();
+        }
+    }
+
+    private void checkSoon() {
+        if (!checkAlarm.isSet()) {
+            checkAlarm.ringBy(host.now() + CHECK_NANOS);
+        }
+    }
+
+    private void check() {
+        if (damaged) {
+            damaged = false;
+            try {
+                wakeAll(Recovery::afterErrors);
+                parked.forEach(Waiter::wakeAll);
+            } catch (Throwable error) {
+                damaged = true;
+                throw error;
+            }
+        }
+        change(Scheduler::checkWorkers);
     }
 }

@@ -18,7 +18,12 @@ public record EngineSettings(
         long keepAlive,
         boolean coreTimesOut,
         long queueTimeout,
-        long runTimeout) {
+        long runTimeout,
+        int maxPendingStages) {
+
+    boolean hasTimeout() {
+        return queueTimeout > 0 || runTimeout > 0;
+    }
 
     /** The largest maximum size that such a pool may have. */
     public static int threadCeiling(boolean threadPerTask) {

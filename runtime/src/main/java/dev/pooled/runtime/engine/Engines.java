@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import dev.pooled.Outcome;
 import java.util.Collection;
 
 /** Several engines at once. */
@@ -11,13 +12,13 @@ public final class Engines {
     public static boolean awaitIdle(Collection<Engine> engines, long nanos) {
         long start = System.nanoTime();
         while (true) {
-            long before = offers(engines);
+            long before = accepted(engines);
             for (Engine engine : engines) {
                 if (!engine.awaitIdle(nanos - (System.nanoTime() - start))) {
                     return false;
                 }
             }
-            if (offers(engines) == before) {
+            if (accepted(engines) == before) {
                 return true;
             }
             if (System.nanoTime() - start >= nanos) {
@@ -26,7 +27,11 @@ public final class Engines {
         }
     }
 
-    private static long offers(Collection<Engine> engines) {
-        return engines.stream().mapToLong(Engine::offers).sum();
+    /** Rejected tasks are left out, so that a stream of them cannot keep a drain waiting. */
+    private static long accepted(Collection<Engine> engines) {
+        return engines.stream()
+                .map(Engine::snapshot)
+                .mapToLong(figures -> figures.submitted() - figures.count(Outcome.REJECTED))
+                .sum();
     }
 }

@@ -1,52 +1,83 @@
 package dev.pooled.runtime.engine;
 
+import dev.pooled.Outcome;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.TaskRejectedException.Reason;
 import java.util.List;
 
-/** The ways in which a pool fails to run a task, each with its remedy. {@code @} stands for the pool's key prefix. */
+/** The ways in which a pool gives a task up, each with its remedy. {@code @} stands for the pool's key prefix. */
 @SuppressWarnings("ImmutableEnumChecker")
 enum Refusal {
     SATURATED(Reason.SATURATED, "is full", "Raise @max-size or @queue-capacity, or change @rejection-policy."),
-    NO_THREAD(Reason.SATURATED, "could not start a thread", "Lower @max-size, or raise the system's limit on threads."),
-    INTERRUPTED(
+    NO_THREAD(
             Reason.SATURATED,
-            "is full, and the caller was interrupted while it waited for room",
-            "Raise @max-size or @queue-capacity."),
+            "could not start a thread, and has none",
+            "Raise the system's limit on threads, or lower that of other pools."),
     ROLLBACK_ONLY(
             Reason.SATURATED,
             "is full, and the caller's transaction is rollback-only, so the task cannot wait for its end",
             "Raise @max-size or @queue-capacity."),
+    TOO_MANY_DEFERRED(
+            Reason.SATURATED,
+            "is full, and " + Bounds.DEFERRED_TASKS
+                    + " calls from transactions or deeply nested tasks wait for room already",
+            "Make fewer calls at a time, or raise @queue-capacity."),
+    TOO_MANY_HELD(
+            Reason.SATURATED,
+            "has " + Bounds.HELD_TASKS + " afterCommit calls that wait for their transactions",
+            "Commit more often, or pass more work to each call."),
+    TOO_MANY_STAGES(
+            Reason.SATURATED,
+            "has reached its limit of tasks whose returned stage is unfinished",
+            "Set @run-timeout to end those that hang, or raise @max-pending-stages."),
+    TOO_MANY_DELIVERIES(
+            Reason.SATURATED,
+            "has " + Bounds.WAITING_DELIVERIES + " ended tasks whose callbacks have not run yet",
+            "Keep slow work out of TaskFailed observers and synchronous stages."),
     EVENT_LOOP(
             Reason.EVENT_LOOP,
             "is full, and an event loop may neither run a task nor wait for room",
             "Raise @max-size or @queue-capacity, or call from a worker thread."),
     DISCARDED(
+            Outcome.DISCARDED,
             Reason.DISCARDED,
             "was full and discarded the task",
             "Raise @max-size or @queue-capacity, or change @rejection-policy."),
-    EXPIRED(Reason.EXPIRED, "had no thread for the task in time", "Raise @max-size or @queue-timeout."),
+    EXPIRED(
+            Outcome.EXPIRED,
+            Reason.EXPIRED,
+            "had no thread for the task in time",
+            "Raise @max-size or @queue-timeout."),
     CLOSED(
             Reason.SHUTDOWN,
             "is shutting down",
-            "Until @shutdown.timeout it takes work from its own tasks only. Pause producers on PoolDraining."),
+            "Until @shutdown.timeout it takes work from its own tasks only. Stop producers on PoolDraining."),
     ABANDONED(
+            Outcome.ABANDONED,
             Reason.SHUTDOWN,
             "stopped before the task was finished",
             "Raise @shutdown.timeout, or save such tasks on PoolStopped.");
+
+    final Outcome outcome;
 
     private final Reason reason;
     private final String problem;
     private final List<String> remedy;
 
     Refusal(Reason reason, String problem, String remedy) {
+        this(Outcome.REJECTED, reason, problem, remedy);
+    }
+
+    Refusal(Outcome outcome, Reason reason, String problem, String remedy) {
+        this.outcome = outcome;
         this.reason = reason;
         this.problem = problem;
         this.remedy = List.of(remedy.split("@", -1));
     }
 
-    TaskRejectedException exception(String pool, Snapshot figures) {
+    TaskRejectedException exception(String pool, Snapshot figures, boolean started) {
         String fix = String.join(EngineSettings.keyPrefix(pool), remedy);
-        return new TaskRejectedException(pool, reason, "Pool " + pool + " " + problem + " (" + figures + "). " + fix);
+        return new TaskRejectedException(
+                pool, reason, "Pool " + pool + " " + problem + " (" + figures + "). " + fix, started);
     }
 }

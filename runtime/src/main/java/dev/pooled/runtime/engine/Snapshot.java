@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * An engine's figures at one moment.
  *
+ * @param pendingStages the tasks whose returned stage is unfinished
  * @param blocked the submitters that have had to wait for room
  * @param completed the bodies that have returned or thrown
  * @param waitNanos how long those waited to start, in all
@@ -19,6 +20,7 @@ public record Snapshot(
         int threads,
         int active,
         int queued,
+        int pendingStages,
         long submitted,
         long callerRuns,
         long blocked,

@@ -2,10 +2,11 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
+import dev.pooled.TaskRejectedException;
 import org.jspecify.annotations.Nullable;
 
-/** One submission: the entry in an engine's lists, and the hooks through which the engine reaches its owner. */
-public abstract class Task {
+/** One submission as the engine sees it. A subclass supplies the body, and delivers the outcome to the application. */
+public abstract class Task extends IntrusiveList.Node<Task> {
 
     /** What the submitter expects back, which decides what the pool may do with the task. */
     public enum Kind {
@@ -19,40 +20,65 @@ public abstract class Task {
         BARE
     }
 
-    // Guarded by the pool's lock, once the task is counted. Until then they are its submitter's, and the inbox's.
-    @Nullable
-    TaskList list;
+    /** Marks the work that this task sets off. */
+    final Origin origin = new Origin();
 
-    @Nullable
-    Task previous;
+    // Written by the submitter, before it takes the engine's lock.
 
-    @Nullable
-    Task next;
+    /** Whether another task set this one off. */
+    boolean followUp;
 
-    /** Its place in the queue, or in the inbox. */
-    int ticket;
+    long submittedAt;
 
-    boolean counted;
-    boolean started;
-    boolean onWorker;
-    /** Whether it may still be admitted during a drain. */
-    boolean owed;
+    // Written under the engine's lock.
 
-    /** The value or failure, published by {@link #outcome}; or else the body's continuation, which then holds that. */
-    private @Nullable Object result;
+    /** Changed by {@link Tasks} alone. */
+    TaskState state = TaskState.NEW;
 
+    /** Set once. Writing it publishes {@link #result} and {@link #refusal}. */
     volatile @Nullable Outcome outcome;
 
-    /** When it was submitted or, once it is {@link #timing}, when its body began. */
-    long since;
-
-    boolean timing;
-
-    /** The thread that runs the body, or that is blocked while submitting it. */
+    /** The value, or the failure of the body. */
     @Nullable
-    Thread thread;
+    Object result;
 
-    private boolean interrupted;
+    /** Why the pool gave the task up. The exception is made from this later, outside the lock. */
+    @Nullable
+    Refusal refusal;
+
+    /** Whether it has been {@link TaskState#HELD}, and so was accepted before it was submitted. */
+    boolean wasHeld;
+
+    /** Its place in the order of the queue. */
+    int ticket;
+
+    /** When it expires or times out, if it is still in its present state. */
+    long deadline;
+
+    /** The submitter that is parked until this task finds room. */
+    @Nullable
+    Waiter waiter;
+
+    /** The run of its body. Null if it never started. */
+    @Nullable
+    Run run;
+
+    /** The stage that its body returned unfinished. */
+    @Nullable
+    Continuation continuation;
+
+    // Written with no lock, by the thread whose turn it is to move the task on.
+
+    /** The thread that is delivering the outcome. Writing it publishes {@link #deliveryBeganAt}. */
+    volatile @Nullable Thread deliverer;
+
+    long deliveryBeganAt;
+
+    /** The exception for the {@link #refusal}, once someone has asked for it. */
+    volatile @Nullable TaskRejectedException exception;
+
+    /** The error that kept a thread from moving it on. {@link Recovery} then takes over. */
+    volatile @Nullable Throwable error;
 
     public abstract Kind kind();
 
@@ -70,22 +96,38 @@ public abstract class Task {
     /** Called when the body has returned, before anyone can see the outcome. */
     protected abstract void ran(long waitNanos, long runNanos);
 
-    /** Called exactly once, with no lock held, to deliver the value or the failure. */
-    protected abstract void settle(Outcome outcome, @Nullable Object result);
+    /**
+     * Gives the application the value or the failure, with no lock held. It is called once, and again only if that call
+     * threw a {@link VirtualMachineError} or is never going to return.
+     */
+    protected abstract void deliver(Outcome outcome, @Nullable Object result);
 
-    /** The transaction that this task must wait out before its submitter may run it or block on it. */
+    /** Tells the task that its delivery has to wait for a callback thread. Must call no application code. */
+    protected void handedOff() {}
+
+    /** Whether delivering the outcome would run application code. Asked under the lock. */
+    protected boolean hasCallbacks() {
+        return false;
+    }
+
+    /** Whether {@link #run} can return a {@link Continuation}. Asked under the lock. */
+    protected boolean mayReturnStage() {
+        return false;
+    }
+
+    /** Asked just before the body runs. If the answer is no, the task is cancelled. */
+    protected boolean isWanted() {
+        return true;
+    }
+
+    /** The transaction that has to end before the submitter may run this task or wait for room. */
     protected CallersTransaction callersTransaction() {
         return CallersTransaction.NONE;
     }
 
-    /** Runs {@code resubmit} once that transaction has ended, either way. */
-    protected void afterCallersTransaction(Runnable resubmit) {
-        resubmit.run();
-    }
-
-    /** Whether settling this task would run application code. */
-    protected boolean hasCallbacks() {
-        return false;
+    /** Has the submitting thread run an action when it has ended that transaction, unless the task is over by then. */
+    protected void afterCallersTransaction(Runnable action) {
+        action.run();
     }
 
     /** How this task ended, or null if it has not. */
@@ -93,37 +135,20 @@ public abstract class Task {
         return outcome;
     }
 
-    /** The value or failure, once there is an {@link #outcome}. */
-    public final @Nullable Object result() {
-        return result instanceof Continuation continuation ? continuation.result : result;
+    /** Whether its outcome has been delivered. The answer may be a little out of date. */
+    public final boolean isDelivered() {
+        return origin.finished;
     }
 
-    final void setResult(@Nullable Object value) {
-        if (result instanceof Continuation continuation) {
-            continuation.result = value;
-        } else {
-            result = value;
-        }
+    /** Runs callbacks apart from the delivery. What they submit follows from this task all the same. */
+    protected final void asFollowUp(Runnable callbacks) {
+        Origin.runStage(origin, () -> {
+            callbacks.run();
+            return true;
+        });
     }
 
-    final @Nullable Continuation continuation() {
-        return result instanceof Continuation continuation ? continuation : null;
-    }
-
-    /** Interrupts the body if one of the pool's own threads is still inside it. */
-    final synchronized void interrupt() {
-        if (onWorker && thread != null) {
-            interrupted = true;
-            thread.interrupt();
-        }
-    }
-
-    final synchronized boolean wasInterrupted() {
-        return interrupted;
-    }
-
-    /** Once this returns, no interrupt that was meant for this task can arrive. */
-    final synchronized void leaveThread() {
-        thread = null;
+    final boolean hasStarted() {
+        return run != null;
     }
 }

@@ -1,7 +1,7 @@
 package dev.pooled.runtime.invoke;
 
-import dev.pooled.runtime.task.Dispatcher;
-import dev.pooled.runtime.task.TaskTimer;
+import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.TaskTimer;
 import java.lang.reflect.Method;
 
 /** Where {@code @Pooled} methods find their pools. */

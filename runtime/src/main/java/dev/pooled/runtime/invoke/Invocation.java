@@ -1,6 +1,6 @@
 package dev.pooled.runtime.invoke;
 
-import dev.pooled.runtime.task.Body;
+import dev.pooled.runtime.pool.Body;
 import jakarta.interceptor.InvocationContext;
 import java.util.Arrays;
 import java.util.Collections;

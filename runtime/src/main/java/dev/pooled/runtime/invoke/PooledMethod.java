@@ -1,8 +1,8 @@
 package dev.pooled.runtime.invoke;
 
-import dev.pooled.runtime.task.PoolFuture;
-import dev.pooled.runtime.task.PoolTask;
-import dev.pooled.runtime.task.TaskSite;
+import dev.pooled.runtime.future.CallFuture;
+import dev.pooled.runtime.pool.Submission;
+import dev.pooled.runtime.pool.TaskSite;
 import jakarta.interceptor.InvocationContext;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ interface PooledMethod {
 
     static PooledMethod returningVoid(TaskSite<InvocationContext> site, boolean afterCommit) {
         return invocation -> {
-            PoolTask<?> task = site.newTask(invocation, null);
+            Submission<?> task = site.newTask(invocation, null);
             if (afterCommit) {
                 task.submitAfterCommit();
             } else {
@@ -27,7 +27,7 @@ interface PooledMethod {
 
     static PooledMethod returningFuture(TaskSite<InvocationContext> site) {
         return invocation -> {
-            PoolFuture<Object> future = site.dispatcher().newFuture();
+            CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
             site.newTask(invocation, future).submit();
             return future;
         };

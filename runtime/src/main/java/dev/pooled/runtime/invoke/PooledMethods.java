@@ -2,9 +2,9 @@ package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
 import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.task.Body;
-import dev.pooled.runtime.task.Dispatcher;
-import dev.pooled.runtime.task.TaskTimer;
+import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.TaskTimer;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;

@@ -3,15 +3,17 @@ package dev.pooled.runtime.invoke;
 import dev.pooled.Outcome;
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.engine.Origin;
 import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.task.Body;
-import dev.pooled.runtime.task.Decoration;
-import dev.pooled.runtime.task.Dispatcher;
-import dev.pooled.runtime.task.PoolFuture;
-import dev.pooled.runtime.task.PoolTask;
-import dev.pooled.runtime.task.Subscription;
-import dev.pooled.runtime.task.TaskSite;
-import dev.pooled.runtime.task.TaskTimer;
+import dev.pooled.runtime.future.CallFuture;
+import dev.pooled.runtime.future.PoolFuture;
+import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.pool.Decoration;
+import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.Submission;
+import dev.pooled.runtime.pool.Subscription;
+import dev.pooled.runtime.pool.TaskSite;
+import dev.pooled.runtime.pool.TaskTimer;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -40,6 +42,10 @@ final class PooledUni extends AbstractUni<Object> {
     private final Object[] arguments;
     private final TaskContext context;
     private final @Nullable Decoration decoration;
+
+    /** The task that made the call, if any. Mutiny's operators subscribe outside of the callbacks that carry it. */
+    private final @Nullable Origin origin = Origin.current();
+
     private final AtomicBoolean proceeded = new AtomicBoolean();
 
     private PooledUni(TaskSite<Subscribing> site, InvocationContext invocation) {
@@ -66,15 +72,32 @@ final class PooledUni extends AbstractUni<Object> {
     @Override
     public void subscribe(UniSubscriber<? super Object> subscriber) {
         Executor home = site.dispatcher().contexts().eventLoops().current();
-        PoolFuture<Object> future = site.dispatcher().newFuture();
-        PoolTask<?> task = site.newTask(new Subscribing(this, subscriber.context()), future, context, decoration);
+        CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
+        Submission<?> task = site.newTask(new Subscribing(this, subscriber.context()), future, context, decoration);
         subscriber.onSubscribe(() -> future.cancel(true));
-        task.submit();
-        future.whenSettled((item, failure) -> {
-            if (task.outcome() != Outcome.CANCELLED) {
-                home.execute(failure == null ? () -> subscriber.onItem(item) : () -> subscriber.onFailure(failure));
+        boolean accepted = submit(task);
+        PoolFuture.whenSettled(future, (item, failure) -> {
+            boolean unsubscribed = accepted && task.outcome() == Outcome.CANCELLED;
+            if (failure == null) {
+                home.execute(() -> subscriber.onItem(item));
+            } else if (!unsubscribed) {
+                // The future wraps some failures.
+                Throwable own = task.engine().resultOf(task) instanceof Throwable thrown ? thrown : failure;
+                home.execute(() -> subscriber.onFailure(own));
             }
         });
+    }
+
+    private boolean submit(Submission<?> task) {
+        if (origin == null) {
+            return task.submit();
+        }
+        Runnable undo = origin.resume();
+        try {
+            return task.submit();
+        } finally {
+            undo.run();
+        }
     }
 
     private @Nullable Object callMethod() throws Exception {

@@ -7,12 +7,16 @@ import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
 import dev.pooled.TaskInfo;
 import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Engines;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -30,6 +34,16 @@ public final class Drain {
     /** For interrupted tasks to roll back and for futures to fail, before the application hears what was abandoned. */
     private static final long GRACE_NANOS = MILLISECONDS.toNanos(500);
 
+    /** How often tasks that are themselves waiting for the shutdown are looked for. */
+    private static final long EXIT_CHECK_NANOS = MILLISECONDS.toNanos(500);
+
+    /** A thread in one of these methods will not return before the application has stopped. */
+    private static final Set<String> EXITS = Set.of(
+            "java.lang.Runtime.exit",
+            "io.quarkus.runtime.Quarkus.blockingExit",
+            "io.quarkus.runtime.Quarkus.waitForExit");
+
+    private final Map<Engine, List<TaskInfo>> abandoned = new HashMap<>();
     private final Map<Engine, Duration> timeouts;
     private final Consumer<Object> events;
 
@@ -47,7 +61,7 @@ public final class Drain {
         running.forEach(Engine::drain);
         for (Duration timeout : new TreeSet<>(timeouts.values())) {
             // An idle pool stays open while others work, because their tasks may yet submit to it.
-            Engines.awaitIdle(running, NANOSECONDS.convert(timeout) - (System.nanoTime() - start));
+            awaitIdle(running, start, NANOSECONDS.convert(timeout));
             List<Engine> due = running.stream()
                     .filter(engine -> timeout.equals(timeouts.get(engine)))
                     .toList();
@@ -59,9 +73,38 @@ public final class Drain {
         }
     }
 
+    private void awaitIdle(List<Engine> engines, long start, long timeoutNanos) {
+        long left;
+        do {
+            engines.forEach(this::writeOffExitingThreads);
+            left = timeoutNanos - (System.nanoTime() - start);
+        } while (!Engines.awaitIdle(engines, Math.min(left, EXIT_CHECK_NANOS))
+                && left > EXIT_CHECK_NANOS
+                && !Thread.currentThread().isInterrupted());
+    }
+
+    /** A task that has called {@code System.exit} is waiting for the drain, so the drain cannot wait for it. */
+    private void writeOffExitingThreads(Engine engine) {
+        engine.activities().stream()
+                .map(Activity::thread)
+                .filter(thread -> thread != null && isExiting(thread))
+                .distinct()
+                .forEach(thread -> abandonedBy(engine).addAll(engine.writeOff(thread)));
+    }
+
+    private static boolean isExiting(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> EXITS.contains(frame.getClassName() + "." + frame.getMethodName()));
+    }
+
+    private List<TaskInfo> abandonedBy(Engine engine) {
+        return abandoned.computeIfAbsent(engine, none -> new ArrayList<>());
+    }
+
     private void stop(List<Engine> engines) {
+        engines.forEach(engine -> abandonedBy(engine).addAll(engine.stop()));
         List<PoolStopped> stopped = engines.stream()
-                .map(engine -> new PoolStopped(engine.pool(), engine.stop()))
+                .map(engine -> new PoolStopped(engine.pool(), List.copyOf(abandonedBy(engine))))
                 .toList();
         Engines.awaitIdle(engines, GRACE_NANOS);
         stopped.stream().filter(pool -> !pool.abandoned().isEmpty()).forEach(Drain::warn);

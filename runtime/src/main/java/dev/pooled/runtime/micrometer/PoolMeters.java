@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.Outcome;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
-import dev.pooled.runtime.task.TaskTimer;
-import dev.pooled.runtime.task.Timekeeping;
+import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.pool.Timekeeping;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Publishes Micrometer's usual executor meters and the pools' own. All but the timers read the pool's counters. */
 @Singleton
@@ -117,6 +118,8 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                 BaseUnits.TASKS,
                 "The free places in the queue",
                 now -> Math.max(now.limits().queueCapacity() - now.queued(), 0));
+        figures.gauge(
+                "pooled.pending.stages", null, "The tasks whose returned stage is unfinished", Snapshot::pendingStages);
         figures.counter("executor.completed", "The tasks that have run", Snapshot::completed)
                 .baseUnit(BaseUnits.TASKS)
                 .register(registry);
@@ -132,7 +135,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
     /** Meters hold their object weakly, so it has to be the engine, which lives as long as the application. */
     private record Figures(MeterRegistry registry, Engine engine, Tags tags) {
 
-        void gauge(String name, String unit, String description, ToDoubleFunction<Snapshot> figure) {
+        void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<Snapshot> figure) {
             Gauge.builder(name, engine, pool -> figure.applyAsDouble(pool.snapshot()))
                     .baseUnit(unit)
                     .description(description)

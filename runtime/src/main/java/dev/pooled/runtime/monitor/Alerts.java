@@ -7,9 +7,10 @@ import dev.pooled.PoolAlert.Kind;
 import dev.pooled.PoolLimits;
 import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolSettings;
+import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.RunningTask;
 import dev.pooled.runtime.engine.Snapshot;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -64,9 +65,9 @@ final class Alerts {
                 () -> "refused, or left to their callers, " + overflows + " tasks since the last check (" + now + "). "
                         + raiseMax + " or " + PoolKey.QUEUE_CAPACITY.of(engine.pool()) + ".");
 
-        Optional<RunningTask> hung = engine.longestRunning(1).stream()
-                .filter(task -> task.ageNanos() >= NANOSECONDS.convert(thresholds.hungAfter()))
-                .findFirst();
+        Optional<Activity> hung = engine.activities().stream()
+                .filter(activity -> activity.ageNanos() >= NANOSECONDS.convert(thresholds.hungAfter()))
+                .max(Comparator.comparingLong(Activity::ageNanos));
         track(Kind.HUNG, now, hung.isPresent(), () -> describe(hung.orElseThrow()));
     }
 
@@ -74,10 +75,19 @@ final class Alerts {
         return (double) part / whole >= share;
     }
 
-    private String describe(RunningTask task) {
-        return "has been running " + task.name() + " for " + NANOSECONDS.toSeconds(task.ageNanos()) + " s on "
-                + task.thread().getName() + ". " + PoolKey.RUN_TIMEOUT.of(engine.pool()) + " would interrupt it.\n"
-                + task.stack();
+    private String describe(Activity task) {
+        String what = task.name() + " for " + NANOSECONDS.toSeconds(task.ageNanos()) + " s";
+        String timeout = PoolKey.RUN_TIMEOUT.of(engine.pool());
+        return switch (task.kind()) {
+            case BODY ->
+                "has been running " + what + " on " + task.threadName() + ". " + timeout + " would interrupt it.\n"
+                        + task.stack();
+            case STAGE ->
+                "has been waiting for the stage returned by " + what + ". " + timeout + " would end the task.";
+            case CALLBACKS ->
+                "has been running the callbacks of " + what + " on " + task.threadName()
+                        + ". Move slow work to an ...Async stage.\n" + task.stack();
+        };
     }
 
     private void track(Kind kind, Snapshot now, boolean past, Supplier<String> problem) {

@@ -2,7 +2,6 @@ package dev.pooled.runtime.monitor;
 
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
-import dev.pooled.runtime.task.StallSampler;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayDeque;

@@ -6,7 +6,6 @@ import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.EngineSettings;
-import dev.pooled.runtime.task.StallSampler;
 import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 

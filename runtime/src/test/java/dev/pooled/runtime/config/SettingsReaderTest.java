@@ -58,7 +58,8 @@ class SettingsReaderTest {
                 SECONDS.toNanos(60),
                 false,
                 0,
-                0);
+                0,
+                50_000);
 
         assertThat(pool(name))
                 .isEqualTo(new PoolSettings(

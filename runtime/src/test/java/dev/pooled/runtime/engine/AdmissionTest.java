@@ -6,7 +6,9 @@ import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException.Reason;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -111,7 +113,7 @@ class AdmissionTest {
     }
 
     @Test
-    void aBlockedSubmitterThatIsInterruptedIsRefusedAndStaysInterrupted() {
+    void aBlockedSubmitterThatIsInterruptedIsCancelledAndStaysInterrupted() {
         rig.policy = RejectionPolicy.BLOCK;
         rig.start(1, 1, 0);
         rig.block();
@@ -120,7 +122,8 @@ class AdmissionTest {
         TestTask task = rig.block();
 
         assertThat(Thread.interrupted()).isTrue();
-        assertThat(task.rejection()).hasMessageContaining("interrupted");
+        assertThat(task.outcome()).isEqualTo(Outcome.CANCELLED);
+        assertThat(rig.engine.snapshot().refused()).isZero();
     }
 
     @Test
@@ -144,14 +147,14 @@ class AdmissionTest {
     }
 
     @Test
-    void nestedCallsRunOnTheCallerSixteenDeepAndThenQueue() {
+    void nestedCallsRunOnTheCaller128DeepAndThenWaitForRoom() {
         rig.start(1, 1, 0);
 
-        nest(17);
+        nest(129);
         rig.awaitIdle();
 
-        assertThat(rig.engine.snapshot().callerRuns()).isEqualTo(16);
-        assertThat(rig.engine.snapshot().count(Outcome.SUCCEEDED)).isEqualTo(18);
+        assertThat(rig.engine.snapshot().callerRuns()).isEqualTo(128);
+        assertThat(rig.engine.snapshot().count(Outcome.SUCCEEDED)).isEqualTo(130);
     }
 
     @Test
@@ -164,6 +167,35 @@ class AdmissionTest {
                 .awaitOutcome();
 
         assertThat(rig.engine.snapshot().callerRuns()).isZero();
+    }
+
+    @Test
+    void followUpWorkGrowsThePoolWhileOtherWorkQueues() {
+        rig.start(1, 3, 10);
+        TestTask followUp = rig.blocker(Task.Kind.VOID);
+        rig.run(() -> {
+            rig.submit(followUp);
+            return followUp.awaitOutcome();
+        });
+        followUp.awaitStart();
+
+        rig.block();
+
+        assertThat(rig.engine.snapshot().queued()).isOne();
+    }
+
+    @Test
+    void awaitIdleOutlastsAStreamOfTinyTasks() {
+        rig.start(2, 2, 1_000);
+        TestTask last = rig.block();
+        CompletableFuture<Boolean> idle = new CompletableFuture<>();
+        new Thread(() -> idle.complete(rig.engine.awaitIdle(TimeUnit.HOURS.toNanos(1)))).start();
+
+        IntStream.range(0, 100_000).forEach(i -> rig.engine.submit(new Probe()));
+
+        assertThat(idle).isNotDone();
+        last.finish();
+        assertThat(idle.join()).isTrue();
     }
 
     private TestTask nest(int depth) {

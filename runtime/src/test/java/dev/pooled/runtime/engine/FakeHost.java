@@ -1,41 +1,44 @@
 package dev.pooled.runtime.engine;
 
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** A host whose clock moves only when told to. */
+/** A host whose clock moves only when told to. Alarms ring on the thread that moves it. */
 public class FakeHost implements Host {
-
-    private record Alarm(long due, long order, FutureTask<?> action) {}
 
     final List<Throwable> reported = new CopyOnWriteArrayList<>();
     volatile boolean onEventLoop;
 
-    private final Queue<Alarm> alarms =
-            new PriorityQueue<>(Comparator.comparingLong(Alarm::due).thenComparingLong(Alarm::order));
+    private final List<FakeAlarm> alarms = new CopyOnWriteArrayList<>();
     private volatile long now;
-    private long scheduled;
 
     public void advance(long nanos) {
         long until = now + nanos;
-        for (Alarm alarm = due(until); alarm != null; alarm = due(until)) {
-            now = Math.max(now, alarm.due());
-            alarm.action().run();
+        for (FakeAlarm alarm = firstDueBy(until); alarm != null; alarm = firstDueBy(until)) {
+            now = Math.max(now, alarm.due.getAndSet(Alarm.NEVER));
+            alarm.action.run();
         }
         now = until;
     }
 
-    synchronized long alarmsEverSet() {
-        return scheduled;
+    /** Moves the clock, as if the timer's thread had yet to wake up. */
+    void skip(long nanos) {
+        now += nanos;
     }
 
-    private synchronized Alarm due(long until) {
-        return alarms.isEmpty() || alarms.peek().due() > until ? null : alarms.poll();
+    private FakeAlarm firstDueBy(long time) {
+        FakeAlarm first = null;
+        for (FakeAlarm alarm : alarms) {
+            if (alarm.due.get() <= time && (first == null || alarm.due.get() < first.due.get())) {
+                first = alarm;
+            }
+        }
+        return first;
+    }
+
+    boolean hasAlarmSet() {
+        return alarms.stream().anyMatch(Alarm::isSet);
     }
 
     @Override
@@ -44,15 +47,10 @@ public class FakeHost implements Host {
     }
 
     @Override
-    public synchronized Future<?> schedule(Runnable action, long delayNanos) {
-        FutureTask<?> task = new FutureTask<>(action, null);
-        alarms.add(new Alarm(now + delayNanos, scheduled++, task));
-        return task;
-    }
-
-    @Override
-    public void handOff(Runnable action) {
-        action.run();
+    public Alarm newAlarm(Runnable action) {
+        FakeAlarm alarm = new FakeAlarm(action, new AtomicLong(Alarm.NEVER));
+        alarms.add(alarm);
+        return alarm;
     }
 
     @Override
@@ -65,8 +63,16 @@ public class FakeHost implements Host {
         return !onEventLoop;
     }
 
-    @Override
-    public boolean continuesTask() {
-        return false;
+    private record FakeAlarm(Runnable action, AtomicLong due) implements Alarm {
+
+        @Override
+        public void ringBy(long time) {
+            due.accumulateAndGet(time, Math::min);
+        }
+
+        @Override
+        public boolean isSet() {
+            return due.get() != NEVER;
+        }
     }
 }

@@ -7,8 +7,12 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,6 +79,90 @@ class FaultsTest {
     }
 
     @Test
+    void aPoolThatCanStartNoThreadWorksWithThoseThatItHasAndKeepsItsDeadlines() {
+        rig.runTimeout = 100;
+        rig.start(30, 100, 60);
+        List<TestTask> first = rig.block(5);
+        first.forEach(TestTask::awaitStart);
+        outOfThreads = true;
+        List<TestTask> more = Stream.generate(() -> rig.run(() -> 1)).limit(40).toList();
+
+        rig.host.advance(100);
+        assertThat(first).allMatch(task -> task.outcome() == Outcome.TIMED_OUT);
+
+        first.forEach(TestTask::finish);
+        assertThat(more).allMatch(task -> task.awaitOutcome() == Outcome.SUCCEEDED);
+        assertThat(rig.host.reported).hasSize(1);
+    }
+
+    @Test
+    void aDeliveryThatRunsOutOfMemoryIsMadeAgain() {
+        rig.start(1, 1, 0);
+        AtomicInteger tries = new AtomicInteger();
+        TestTask task = rig.submit(new TestTask(Task.Kind.RESULT, () -> 1) {
+            @Override
+            protected void deliver(Outcome outcome, Object result) {
+                if (tries.incrementAndGet() < 3) {
+                    throw new OutOfMemoryError();
+                }
+                super.deliver(outcome, result);
+            }
+        });
+
+        Rig.eventually(() -> {
+            rig.host.advance(SECONDS.toNanos(1));
+            assertThat(task.settled).isCompletedWithValue(Outcome.SUCCEEDED);
+        });
+        assertFullCapacity(1);
+    }
+
+    @Test
+    void stuckWorkersAreReplacedWhileAnotherGoesOn() {
+        rig.start(4, 4, 10);
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        List<TestTask> stuck = rig.block(3);
+        stuck.forEach(TestTask::awaitStart);
+        stuck.forEach(task -> task.settled.thenRun(release::join));
+        stuck.forEach(TestTask::finish);
+        Rig.eventually(() -> assertThat(release.getNumberOfDependents()).isEqualTo(3));
+
+        // The fourth worker finishes a task between any two checks.
+        Deque<TestTask> flowing = new ArrayDeque<>(rig.block(4));
+        for (int check = 0; check < 4; check++) {
+            flowing.getFirst().awaitStart();
+            flowing.removeFirst().finish();
+            flowing.add(rig.block());
+            rig.host.advance(Engine.CHECK_NANOS);
+        }
+
+        assertThat(flowing).extracting(TestTask::awaitStart).doesNotHaveDuplicates();
+        release.complete(null);
+    }
+
+    @Test
+    void workersThatCannotBeReplacedAreNotWaitedForAndTasksStillExpire() {
+        rig.queueTimeout = SECONDS.toNanos(100);
+        rig.start(1, 2, 10);
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        for (int stuck = 1; stuck <= 4; stuck++) {
+            TestTask task = new TestTask(Task.Kind.RESULT, () -> 1);
+            task.settled.thenRun(release::join);
+            rig.submit(task);
+            int expected = stuck;
+            Rig.eventually(() -> {
+                rig.host.advance(Engine.CHECK_NANOS / 100);
+                assertThat(release.getNumberOfDependents()).isEqualTo(expected);
+            });
+        }
+
+        TestTask withNoThread = rig.run(() -> 1);
+        rig.host.advance(rig.queueTimeout + Engine.CHECK_NANOS);
+
+        assertThat(withNoThread.outcome()).isEqualTo(Outcome.EXPIRED);
+        release.complete(null);
+    }
+
+    @Test
     void aHandlerThatThrowsRejectsTheTask() {
         rig.policy = RejectionPolicy.CUSTOM;
         rig.handler = (task, stats) -> {
@@ -114,7 +202,7 @@ class FaultsTest {
         rig.start(1, 1, 0);
         rig.submit(new TestTask(Task.Kind.RESULT, () -> 1) {
             @Override
-            protected void settle(Outcome outcome, Object result) {
+            protected void deliver(Outcome outcome, Object result) {
                 throw new AssertionError("broken callback");
             }
         });
@@ -125,7 +213,7 @@ class FaultsTest {
     }
 
     @Test
-    void aWorkerThatIsStuckInACallbackGetsAStandIn() {
+    void aWorkerThatIsStuckInACallbackIsReplaced() {
         rig.start(1, 1, 0);
         CompletableFuture<Void> stuck = new CompletableFuture<>();
         CompletableFuture<Void> release = new CompletableFuture<>();
@@ -153,6 +241,7 @@ class FaultsTest {
 
         assertThat(rig.engine.stop()).extracting(TaskInfo::started).containsExactly(true, false);
         assertThat(tasks).allMatch(task -> task.awaitOutcome() == Outcome.ABANDONED);
+        assertThat(tasks).extracting(task -> task.rejection().started()).containsExactly(true, false);
     }
 
     private void assertFullCapacity(int threads) {

@@ -5,8 +5,6 @@ import dev.pooled.PoolLimits;
 import dev.pooled.TaskInfo;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
@@ -21,10 +19,10 @@ class InterleavingTest {
         explore(1, pool -> {
             Probe task = new Probe();
             List<TaskInfo> abandoned = new ArrayList<>();
-            race(() -> pool.admission.submit(task), () -> abandoned.addAll(pool.engine.stop()));
+            race(() -> pool.engine.submit(task), () -> abandoned.addAll(pool.engine.stop()));
             pool.runWorkers();
 
-            check(task.settlements == 1 && task.runs == 0, "settled once, and not run after the stop");
+            check(task.deliveries == 1 && task.runs == 0, "delivered once, and not run after the stop");
             check(task.outcome() == (abandoned.isEmpty() ? Outcome.REJECTED : Outcome.ABANDONED), "refused, or listed");
         });
     }
@@ -38,9 +36,9 @@ class InterleavingTest {
             race(pool::runWorkers, () -> cancelled[0] = pool.engine.cancel(task, true));
             pool.runWorkers();
 
-            check(task.settlements == 1 && task.runs <= 1, "settled once");
+            check(task.deliveries == 1 && task.runs <= 1, "delivered once");
             check(task.outcome() == (cancelled[0] ? Outcome.CANCELLED : Outcome.SUCCEEDED), "cancel tells the truth");
-            check(next.runs == 1 && pool.interrupted != next, "the next task runs, uninterrupted");
+            check(next.runs == 1 && !next.interrupted, "the next task runs, uninterrupted");
             check(pool.engine.snapshot().active() == 0, "the slot is free");
         });
     }
@@ -63,13 +61,11 @@ class InterleavingTest {
         // The window for this one is a single step among hundreds.
         explore(5, pool -> {
             pool.submit();
-            Worker retiring = pool.workers.get(0);
-            // With no other thread alive, no interleavings are spent on the set-up.
-            join(retiring.thread);
+            WorkerLoop retiring = pool.workers.get(0);
             pool.runWorkers();
-            retiring.keepAliveOver = true;
+            retiring.worker.keepAliveOver = true;
             Probe task = new Probe();
-            race(() -> pool.admission.submit(task), () -> pool.work(retiring));
+            race(() -> pool.engine.submit(task), () -> pool.work(retiring));
             pool.runWorkers();
 
             check(task.runs == 1, "the task was not left behind");
@@ -77,79 +73,67 @@ class InterleavingTest {
     }
 
     @Test
-    void inboxAgainstTheEndOfASolo() {
-        exploreSolo(3, (pool, soloist) -> {
-            soloist.runTask();
-            soloist.nextOrder();
-            soloist.runTask();
-            soloist.nextOrder();
-            Probe task = new Probe();
-            race(() -> pool.admission.submit(task), () -> pool.work(soloist));
+    void expiryAgainstStart() {
+        explore(1, 10, 0, pool -> {
+            pool.submit();
+            Probe queued = pool.submit();
+            race(pool::runWorkers, () -> pool.advance(10));
             pool.runWorkers();
-
-            check(task.runs == 1, "the task was not left behind");
+            pool.advance(0);
+            check(queued.deliveries == 1, "delivered once");
+            check(queued.outcome() == (queued.runs == 0 ? Outcome.EXPIRED : Outcome.SUCCEEDED), "expired, or ran");
+            check(pool.engine.awaitIdle(0), "nothing is left");
         });
     }
 
     @Test
-    void inboxAgainstTheLock() {
-        exploreSolo(1, (pool, soloist) -> {
-            Probe one = new Probe();
-            Probe other = new Probe();
-            race(() -> pool.admission.submit(one), () -> pool.admission.submit(other));
+    void aRingingAlarmAgainstANewDeadline() {
+        explore(3, 10, 0, pool -> {
+            pool.submit();
+            // This leaves an alarm set for a task that is gone.
+            pool.engine.cancel(pool.submit(), false);
+            pool.skip(10);
+            Probe task = new Probe();
+            race(() -> pool.engine.submit(task), () -> pool.advance(0));
+            pool.advance(10);
+            check(task.outcome() == Outcome.EXPIRED && task.deliveries == 1, "the new deadline has an alarm");
+        });
+    }
+
+    @Test
+    void timeoutAgainstFinish() {
+        explore(2, 0, 10, pool -> {
+            Probe task = pool.submit();
+            Probe next = pool.submit();
+            race(pool::runWorkers, () -> pool.advance(10));
             pool.runWorkers();
-
-            check(one.runs == 1 && other.runs == 1, "both ran, though the soloist is stuck");
+            pool.advance(0);
+            check(task.deliveries == 1 && next.deliveries == 1, "each delivered once");
+            check(!next.interrupted || next.outcome() == Outcome.TIMED_OUT, "no interrupt for another's timeout");
+            check(pool.engine.awaitIdle(0) && pool.engine.snapshot().active() == 0, "nothing is left");
         });
     }
 
     @Test
-    void inboxAgainstCancel() {
-        exploreSolo(1, (pool, soloist) -> {
-            Probe task = new Probe();
-            race(() -> pool.admission.submit(task), () -> pool.engine.cancel(task, false));
-            check(pool.engine.snapshot().active() == 2, "its slot is free");
-            pool.finishWith(soloist);
-
-            check(task.settlements == 1 && task.runs == 0, "settled once, and not run");
-            check(pool.engine.awaitIdle(0) && pool.engine.snapshot().submitted() == 4, "counted once");
-        });
-    }
-
-    @Test
-    void inboxAgainstShutdown() {
-        exploreSolo(1, (pool, soloist) -> {
-            Probe task = new Probe();
-            race(() -> pool.admission.submit(task), pool.engine::stop);
-            pool.finishWith(soloist);
-
-            check(task.settlements == 1 && task.runs == 0, "settled once, and not run after the stop");
+    void expiryAgainstCancelAndShutdown() {
+        explore(1, 10, 0, pool -> {
+            pool.submit();
+            Probe queued = pool.submit();
+            race(() -> pool.advance(10), () -> {
+                pool.engine.cancel(queued, false);
+                pool.engine.stop();
+            });
+            check(queued.deliveries == 1 && pool.engine.awaitIdle(0), "delivered once, with no later alarm");
         });
     }
 
     private static void explore(int effort, Consumer<ManualPool> scenario) {
+        explore(effort, 0, 0, scenario);
+    }
+
+    private static void explore(int effort, long queueTimeout, long runTimeout, Consumer<ManualPool> scenario) {
         Lincheck.runConcurrentTest(
-                effort * INTERLEAVINGS, () -> scenario.accept(withoutAlarms(new PoolLimits(1, 1, 1))));
-    }
-
-    /** The inbox has room for one task. */
-    private static void exploreSolo(int effort, BiConsumer<ManualPool, Worker> scenario) {
-        Lincheck.runConcurrentTest(effort * INTERLEAVINGS, () -> {
-            ManualPool pool = withoutAlarms(new PoolLimits(3, 3, 3));
-            pool.submit();
-            join(pool.workers.get(0).thread);
-            pool.runWorkers();
-            scenario.accept(pool, pool.beginSolo());
-        });
-    }
-
-    private static ManualPool withoutAlarms(PoolLimits limits) {
-        return new ManualPool(limits, 0) {
-            @Override
-            public Future<?> schedule(Runnable action, long delayNanos) {
-                return null;
-            }
-        };
+                effort * INTERLEAVINGS, () -> scenario.accept(new ManualPool(queueTimeout, runTimeout)));
     }
 
     private static void race(Runnable one, Runnable other) {

@@ -3,9 +3,7 @@ package dev.pooled.runtime.engine;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * An engine whose workers' threads do nothing. A test moves each worker on by hand, so that one that is parked for good
@@ -13,78 +11,51 @@ import java.util.Set;
  */
 class ManualPool extends FakeHost {
 
-    final List<Worker> workers = new ArrayList<>();
+    final List<WorkerLoop> workers = new ArrayList<>();
     final Engine engine;
-    final Admission admission;
-    Task interrupted;
 
-    private final Set<Worker> gone = new HashSet<>();
-
-    ManualPool(PoolLimits limits, long queueTimeout) {
-        engine = new Engine(
-                new EngineSettings("test", limits, RejectionPolicy.ABORT, false, false, 1, true, queueTimeout, 0),
-                this,
-                this::noThread);
-        admission = new Admission(engine, null);
+    ManualPool(long queueTimeout, long runTimeout) {
+        EngineSettings settings = new EngineSettings(
+                "test",
+                new PoolLimits(1, 1, 1),
+                RejectionPolicy.ABORT,
+                false,
+                false,
+                1,
+                true,
+                queueTimeout,
+                runTimeout,
+                9);
+        engine = new Engine(settings, this, this::noThread, Runnable::run, null);
     }
 
     private Thread noThread(Runnable work) {
-        Worker worker = (Worker) work;
         synchronized (workers) {
-            workers.add(worker);
+            workers.add((WorkerLoop) work);
         }
-        return new Thread("does nothing") {
-            @Override
-            public void interrupt() {
-                interrupted = worker.task;
-            }
-        };
+        return new Thread("does nothing");
     }
 
     Probe submit() {
         Probe task = new Probe();
-        admission.submit(task);
+        engine.submit(task);
         return task;
-    }
-
-    /** Leaves the first worker in a solo, with one task taken but not yet run, and one ready. */
-    Worker beginSolo() {
-        // One impossibly quick task stands in for a long run of tiny ones.
-        engine.state.pace.record(-Pace.TINY_STREAK * Pace.TINY_NANOS);
-        submit();
-        submit();
-        Worker soloist = workers.get(0);
-        soloist.nextOrder();
-        return soloist;
-    }
-
-    /** Runs the task that a worker has taken, and then all that it and the summoned workers find. */
-    void finishWith(Worker worker) {
-        worker.runTask();
-        work(worker);
-        runWorkers();
     }
 
     /** Moves on the workers that have been told to look for work, and only those. */
     void runWorkers() {
         for (int i = 0; i < workers.size(); i++) {
-            Worker worker = workers.get(i);
-            if (worker.duty == Worker.Duty.SEARCHING && !gone.contains(worker)) {
-                work(worker);
+            if (workers.get(i).worker.state == Worker.State.SEARCHING) {
+                work(workers.get(i));
             }
         }
     }
 
-    void work(Worker worker) {
+    void work(WorkerLoop loop) {
+        loop.worker.thread = new ThreadState(loop.worker, engine);
         Worker.Order order;
         do {
-            order = worker.nextOrder();
-            if (order == Worker.Order.RUN) {
-                worker.runTask();
-            }
+            order = loop.step();
         } while (order == Worker.Order.RUN || order == Worker.Order.SPIN);
-        if (order == Worker.Order.LEAVE) {
-            gone.add(worker);
-        }
     }
 }

@@ -1,15 +1,17 @@
 package dev.pooled.runtime.engine;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -19,123 +21,180 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tuple;
 
-/** Drives a real engine and {@link ReferencePool} with the same random steps, and compares them after each. */
+/** Drives the scheduler and {@link ReferencePool} with the same random steps, and compares them after each. */
 class ModelTest {
 
+    /** Each with its share of the steps. */
     enum Action {
-        SUBMIT,
-        EXECUTE,
-        FINISH,
-        FAIL,
-        CANCEL,
-        RESIZE,
-        TICK,
-        DRAIN,
-        STOP
+        SUBMIT(40),
+        EXECUTE(10),
+        FOLLOW_UP(10),
+        SUBMIT_IN_TRANSACTION(12),
+        HOLD(8),
+        COMMIT(8),
+        NEST(12),
+        HELP(8),
+        FINISH(35),
+        FAIL(5),
+        RETURN_STAGE(8),
+        END_STAGE(8),
+        CANCEL(12),
+        RESIZE(10),
+        TICK(35),
+        DRAIN(1),
+        STOP(1);
+
+        final int weight;
+
+        Action(int weight) {
+            this.weight = weight;
+        }
     }
 
     record Step(Action action, int pick, PoolLimits limits) {}
 
-    private Rig rig;
+    private SimulatedPool pool;
     private ReferencePool model;
-    private List<TestTask> tasks;
-    private List<Thread> submitters;
 
-    @Property(tries = 300, seed = "20270101", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 3_000, seed = "20270101", shrinking = ShrinkingMode.OFF)
     void behavesLikeTheReference(
-            @ForAll RejectionPolicy policy,
+            @ForAll("policies") RejectionPolicy policy,
             @ForAll boolean threadsFirst,
             @ForAll("limits") PoolLimits limits,
-            @ForAll("steps") List<Step> steps)
-            throws InterruptedException {
-        RejectionPolicy handlersChoice =
-                RejectionPolicy.values()[steps.get(0).pick() % RejectionPolicy.CUSTOM.ordinal()];
-        model = new ReferencePool(limits, policy == RejectionPolicy.CUSTOM ? handlersChoice : policy, threadsFirst);
-        tasks = new ArrayList<>();
-        submitters = new ArrayList<>();
-        try (Rig started = new Rig()) {
-            rig = started;
-            rig.policy = policy;
-            rig.handler = (task, stats) -> handlersChoice;
-            rig.threadsFirst = threadsFirst;
-            rig.queueTimeout = ReferencePool.QUEUE_TIMEOUT;
-            rig.runTimeout = ReferencePool.RUN_TIMEOUT;
-            rig.start(limits.coreSize(), limits.maxSize(), limits.queueCapacity());
-            for (Step step : steps) {
-                take(step);
-                Rig.eventually(this::compare);
+            @ForAll("steps") List<Step> steps) {
+        model = new ReferencePool(limits, policy, threadsFirst);
+        pool = new SimulatedPool(limits, policy, threadsFirst);
+        for (Step step : steps) {
+            if (step.action() == Action.TICK) {
+                model.tick();
+                pool.tick();
+            } else {
+                pool.beginStep();
+                offer(step);
+                moveOn(step);
+                pool.settle();
             }
+            compare();
         }
-        assertThat(tasks).allMatch(task -> task.runs.get() <= 1 && task.settlements.get() == 1);
     }
 
-    private void take(Step step) {
+    private void offer(Step step) {
         switch (step.action()) {
-            case SUBMIT, EXECUTE -> {
-                boolean bare = step.action() == Action.EXECUTE;
-                model.submit(tasks.size(), bare);
-                tasks.add(rig.blocker(bare ? Task.Kind.BARE : Task.Kind.RESULT));
-                submitters.add(rig.submitElsewhere(tasks.get(tasks.size() - 1)));
+            case SUBMIT -> submit(newTask(Task.Kind.RESULT, false, false));
+            case EXECUTE -> submit(newTask(Task.Kind.BARE, false, false));
+            case FOLLOW_UP -> submit(newTask(Task.Kind.VOID, true, false));
+            case SUBMIT_IN_TRANSACTION -> submit(newTask(Task.Kind.VOID, step.pick() % 4 == 0, true));
+            case HOLD -> {
+                int task = newTask(Task.Kind.VOID, false, false);
+                model.hold(task);
+                pool.hold(task);
             }
-            case FINISH ->
-                pick(model.running(), step, task -> {
-                    model.finish(task, Outcome.SUCCEEDED);
-                    tasks.get(task).finish();
+            case COMMIT -> pick(model.held, step, this::submit);
+            case NEST ->
+                pick(model.innermostOnWorkers(), step, parent -> {
+                    int task = newTask(Task.Kind.RESULT, true, false);
+                    model.submitNested(parent, task);
+                    pool.submitNested(parent, task);
                 });
-            case FAIL ->
-                pick(model.running(), step, task -> {
-                    model.finish(task, Outcome.FAILED);
-                    tasks.get(task).fail();
-                });
-            case CANCEL ->
-                pick(IntStream.range(0, tasks.size()).boxed().toList(), step, task -> {
-                    assertThat(rig.engine.cancel(tasks.get(task), true)).isEqualTo(!model.outcomes.containsKey(task));
-                    model.cancel(task);
-                });
+            case HELP ->
+                pick(
+                        model.innermostOnWorkers(),
+                        step,
+                        waiter -> pick(allTasks(), step, task -> {
+                            model.help(waiter, task);
+                            pool.help(waiter, task);
+                        }));
+            default -> {}
+        }
+    }
+
+    private void moveOn(Step step) {
+        switch (step.action()) {
+            case FINISH -> finish(step, Outcome.SUCCEEDED);
+            case FAIL -> finish(step, Outcome.FAILED);
+            case RETURN_STAGE -> finish(step, null);
+            case END_STAGE -> pick(model.pendingStages, step, task -> end(task, Outcome.SUCCEEDED));
+            case CANCEL -> pick(allTasks(), step, task -> end(task, Outcome.CANCELLED));
             case RESIZE -> {
                 model.resize(step.limits());
-                rig.engine.resize(step.limits());
-            }
-            case TICK -> {
-                model.tick();
-                rig.host.advance(1);
+                pool.scheduler.resize(step.limits());
+                pool.settle();
+                pool.wakeIdleWorkers();
             }
             case DRAIN -> {
                 model.drain();
-                rig.engine.drain();
+                pool.scheduler.drain();
             }
             case STOP -> {
                 model.stop();
-                rig.engine.stop();
+                pool.scheduler.stop();
+                pool.wakeIdleWorkers();
             }
+            default -> {}
         }
     }
 
-    private static void pick(List<Integer> candidates, Step step, IntConsumer action) {
+    private int newTask(Task.Kind kind, boolean followUp, boolean inTransaction) {
+        model.calls.add(new ReferencePool.Call(kind == Task.Kind.BARE, followUp, inTransaction));
+        return pool.newTask(kind, followUp, inTransaction);
+    }
+
+    private void submit(int task) {
+        model.submit(task);
+        pool.submit(task);
+    }
+
+    private void finish(Step step, Outcome outcome) {
+        pick(model.innermost(), step, task -> {
+            model.finish(task, outcome);
+            pool.finish(task, outcome, step.pick() % 2 == 0);
+        });
+    }
+
+    private void end(int task, Outcome outcome) {
+        model.endFromOutside(task, outcome);
+        pool.end(task, outcome);
+    }
+
+    private List<Integer> allTasks() {
+        return IntStream.range(0, pool.tasks.size()).boxed().toList();
+    }
+
+    private static void pick(Collection<Integer> candidates, Step step, IntConsumer action) {
         if (!candidates.isEmpty()) {
-            action.accept(candidates.get(step.pick() % candidates.size()));
+            action.accept(List.copyOf(candidates).get(step.pick() % candidates.size()));
         }
     }
 
     private void compare() {
-        Stream.concat(rig.threads.stream(), submitters.stream())
-                .forEach(thread -> assertThat(thread.getState())
-                        .isIn(Thread.State.WAITING, Thread.State.TIMED_WAITING, Thread.State.TERMINATED));
-        Snapshot stats = rig.engine.snapshot();
-        assertThat(List.of(stats.active(), stats.queued(), stats.threads(), (int) stats.callerRuns(), (int)
-                        stats.submitted()))
-                .as("active, queued, threads, caller-runs, submitted")
-                .containsExactly(
-                        model.onWorkers.size(), model.queue.size(), model.threads, model.callerRuns, tasks.size());
-        for (int i = 0; i < tasks.size(); i++) {
-            assertThat(tasks.get(i).settled.getNow(null))
-                    .as("outcome of task %d", i)
-                    .isEqualTo(model.outcomes.get(i));
-            assertThat(tasks.get(i).began.isDone()).as("start of task %d", i).isEqualTo(model.everStarted.contains(i));
-            assertThat(submitters.get(i).isAlive())
-                    .as("submitter of task %d is held up", i)
-                    .isEqualTo(model.blocked.contains(i) || model.onCallers.contains(i));
+        Snapshot stats = pool.scheduler.snapshot();
+        assertEquals(
+                List.of(
+                        model.onWorkers.size(),
+                        model.queue.size(),
+                        model.threads,
+                        model.pendingStages.size(),
+                        model.callerRuns),
+                List.of(stats.active(), stats.queued(), stats.threads(), stats.pendingStages(), (int)
+                        stats.callerRuns()),
+                "active, queued, threads, pending stages, caller-runs");
+        assertEquals(pool.tasks.size(), stats.submitted());
+        assertEquals(model.isIdle(), pool.scheduler.isIdle(), "idle");
+        for (Outcome outcome : Outcome.values()) {
+            assertEquals(Collections.frequency(model.outcomes.values(), outcome), stats.count(outcome));
         }
+        for (int i = 0; i < pool.tasks.size(); i++) {
+            Probe task = pool.tasks.get(i);
+            assertEquals(model.outcomes.get(i), task.outcome(), "outcome");
+            assertEquals(model.everStarted.contains(i), task.hasStarted(), "started");
+            assertEquals(model.interrupted.contains(i), task.hasStarted() && task.run.interruptPending, "interrupted");
+            assertEquals(model.isBlocked(i), task.waiter != null && !task.waiter.released, "its caller is held up");
+        }
+    }
+
+    @Provide
+    Arbitrary<RejectionPolicy> policies() {
+        return Arbitraries.of(EnumSet.complementOf(EnumSet.of(RejectionPolicy.CUSTOM)));
     }
 
     @Provide
@@ -147,19 +206,12 @@ class ModelTest {
 
     @Provide
     Arbitrary<List<Step>> steps() {
-        Arbitrary<Action> actions = Arbitraries.frequency(
-                Tuple.of(50, Action.SUBMIT),
-                Tuple.of(12, Action.EXECUTE),
-                Tuple.of(20, Action.FINISH),
-                Tuple.of(5, Action.FAIL),
-                Tuple.of(12, Action.CANCEL),
-                Tuple.of(12, Action.RESIZE),
-                Tuple.of(35, Action.TICK),
-                Tuple.of(1, Action.DRAIN),
-                Tuple.of(1, Action.STOP));
+        Arbitrary<Action> actions = Arbitraries.frequency(Arrays.stream(Action.values())
+                .map(action -> Tuple.of(action.weight, action))
+                .toList());
         return Combinators.combine(actions, Arbitraries.integers().between(0, 100), limits())
                 .as(Step::new)
                 .list()
-                .ofSize(50);
+                .ofSize(60);
     }
 }

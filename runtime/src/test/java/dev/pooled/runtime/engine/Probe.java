@@ -8,12 +8,34 @@ import java.util.List;
 class Probe extends Task {
 
     int runs;
-    int settlements;
+    int deliveries;
+    boolean interrupted;
+
+    private final Kind kind;
+    private final boolean inTransaction;
+
+    Probe() {
+        this(Kind.RESULT, false);
+    }
+
+    /** The caller's transaction, if there is one, never ends. */
+    Probe(Kind kind, boolean inTransaction) {
+        this.kind = kind;
+        this.inTransaction = inTransaction;
+    }
 
     @Override
     public Kind kind() {
-        return Kind.RESULT;
+        return kind;
     }
+
+    @Override
+    protected CallersTransaction callersTransaction() {
+        return inTransaction ? CallersTransaction.ACTIVE : CallersTransaction.NONE;
+    }
+
+    @Override
+    protected void afterCallersTransaction(Runnable action) {}
 
     @Override
     protected TaskInfo describe(boolean started) {
@@ -22,6 +44,7 @@ class Probe extends Task {
 
     @Override
     protected Object run(boolean borrowedThread) {
+        interrupted = Thread.currentThread().isInterrupted();
         return ++runs;
     }
 
@@ -29,7 +52,7 @@ class Probe extends Task {
     protected void ran(long waitNanos, long runNanos) {}
 
     @Override
-    protected synchronized void settle(Outcome outcome, Object result) {
-        settlements++;
+    protected synchronized void deliver(Outcome outcome, Object result) {
+        deliveries++;
     }
 }

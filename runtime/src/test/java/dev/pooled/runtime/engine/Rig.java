@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -34,9 +35,10 @@ public class Rig implements AutoCloseable {
     long keepAlive = TimeUnit.DAYS.toNanos(1);
     long queueTimeout;
     long runTimeout;
+    int maxPendingStages = 100;
+    volatile Executor callbackThreads = Runnable::run;
 
     public Engine engine;
-    Admission admission;
 
     private final Queue<TestTask> blockers = new ConcurrentLinkedQueue<>();
 
@@ -50,13 +52,18 @@ public class Rig implements AutoCloseable {
                 keepAlive,
                 coreTimesOut,
                 queueTimeout,
-                runTimeout);
-        engine = new Engine(settings, host, work -> {
-            Thread thread = factory.newThread(work);
-            threads.add(thread);
-            return thread;
-        });
-        admission = new Admission(engine, handler);
+                runTimeout,
+                maxPendingStages);
+        engine = new Engine(
+                settings,
+                host,
+                work -> {
+                    Thread thread = factory.newThread(work);
+                    threads.add(thread);
+                    return thread;
+                },
+                callback -> callbackThreads.execute(callback),
+                handler);
         return settings;
     }
 
@@ -75,17 +82,17 @@ public class Rig implements AutoCloseable {
         return Stream.generate(this::block).limit(count).toList();
     }
 
-    TestTask run(Callable<?> body) {
+    public TestTask run(Callable<?> body) {
         return submit(new TestTask(Task.Kind.RESULT, body));
     }
 
     TestTask submit(TestTask task) {
-        admission.submit(task);
+        engine.submit(task);
         return task;
     }
 
     Thread submitElsewhere(TestTask task) {
-        Thread submitter = new Thread(() -> admission.submit(task));
+        Thread submitter = new Thread(() -> engine.submit(task));
         submitter.start();
         return submitter;
     }
@@ -94,7 +101,7 @@ public class Rig implements AutoCloseable {
         assertThat(engine.awaitIdle(SECONDS.toNanos(30))).isTrue();
     }
 
-    static void eventually(Runnable assertion) {
+    public static void eventually(Runnable assertion) {
         Awaitility.await()
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()

@@ -1,7 +1,6 @@
 package dev.pooled.runtime.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.threads.ServiceThreads;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +18,6 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
@@ -37,19 +33,16 @@ class StressTest {
     private static final int TASKS = Integer.getInteger("stress.tasks", 360_000);
     private static final int SUBMITTERS = 8;
 
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1);
-    private final ExecutorService carriers = Executors.newCachedThreadPool();
-    private final Courier courier = new Courier(carriers, timer);
+    private final ServiceThreads services = new ServiceThreads();
     private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
     private final Set<Thread> liveWorkers = ConcurrentHashMap.newKeySet();
     private final Map<Outcome, LongAdder> settled = new ConcurrentHashMap<>();
-    private final LongAdder patrols = new LongAdder();
 
     @ParameterizedTest
     @CsvSource({"false, false", "true, false", "false, true"})
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void nothingIsLostOrRunTwice(boolean threadsFirst, boolean tinyTasks) throws InterruptedException {
-        timer.setRemoveOnCancelPolicy(true);
+
         long millisecond = MILLISECONDS.toNanos(1);
         Engine engine = new Engine(
                 new EngineSettings(
@@ -61,17 +54,17 @@ class StressTest {
                         5 * millisecond,
                         true,
                         millisecond,
-                        millisecond),
+                        millisecond,
+                        1_000),
                 new RealHost(tinyTasks),
-                this::trackedThread);
-        Admission admission = new Admission(
-                engine,
+                this::trackedThread,
+                services.newCallbackThreads(),
                 (task, stats) ->
                         RejectionPolicy.values()[(int) (stats.submitted() % RejectionPolicy.CUSTOM.ordinal())]);
         int each = TASKS / 3 / SUBMITTERS;
 
         List<Thread> submitters = IntStream.range(0, SUBMITTERS)
-                .mapToObj(seed -> new Thread(() -> submit(each, new SplittableRandom(seed), engine, admission)))
+                .mapToObj(seed -> new Thread(() -> submit(each, new SplittableRandom(seed), engine)))
                 .toList();
         submitters.forEach(Thread::start);
         for (Thread submitter : submitters) {
@@ -87,22 +80,21 @@ class StressTest {
         settled.forEach((outcome, count) ->
                 assertThat(stats.count(outcome)).as("%s", outcome).isEqualTo(count.sum()));
         assertThat(settled.keySet()).containsAll(EnumSet.complementOf(EnumSet.of(Outcome.ABANDONED, Outcome.EXPIRED)));
-        assertThat(tinyTasks ? patrols.sum() : stats.count(Outcome.EXPIRED)).isPositive();
+        assertThat(tinyTasks || stats.count(Outcome.EXPIRED) > 0).isTrue();
         Rig.eventually(() -> assertThat(liveWorkers).isEmpty());
     }
 
     @AfterEach
     void stopHelpers() {
-        timer.shutdownNow();
-        carriers.shutdownNow();
+        services.close();
     }
 
-    private void submit(int count, SplittableRandom random, Engine engine, Admission admission) {
+    private void submit(int count, SplittableRandom random, Engine engine) {
         Task[] recent = new Task[16];
         for (int i = 0; i < count; i++) {
-            Task task = new Job(Task.Kind.values()[random.nextInt(4)], random.nextInt(1000), admission);
+            Task task = new Job(Task.Kind.values()[random.nextInt(4)], random.nextInt(1000), engine);
             recent[i % recent.length] = task;
-            admission.submit(task);
+            engine.submit(task);
             if (random.nextInt(10) == 0 && i >= recent.length) {
                 engine.cancel(recent[random.nextInt(recent.length)], random.nextBoolean());
             }
@@ -126,14 +118,14 @@ class StressTest {
 
         private final Kind kind;
         private final int fate;
-        private final Admission admission;
+        private final Engine engine;
         private final AtomicBoolean ran = new AtomicBoolean();
         private final AtomicBoolean ended = new AtomicBoolean();
 
-        Job(Kind kind, int fate, Admission admission) {
+        Job(Kind kind, int fate, Engine engine) {
             this.kind = kind;
             this.fate = fate;
-            this.admission = admission;
+            this.engine = engine;
         }
 
         @Override
@@ -148,13 +140,13 @@ class StressTest {
             } else if (fate < 30) {
                 throw new IllegalStateException("failed on purpose");
             } else if (fate < 60) {
-                admission.submit(new Job(kind, fate + 15, admission));
+                engine.submit(new Job(kind, fate + 15, engine));
             }
             return fate;
         }
 
         @Override
-        protected void settle(Outcome outcome, Object result) {
+        protected void deliver(Outcome outcome, Object result) {
             expect(!ended.getAndSet(true), "settled twice");
             expect(outcome != Outcome.SUCCEEDED || ran.get(), "succeeded without running");
             settled.computeIfAbsent(outcome, first -> new LongAdder()).increment();
@@ -184,27 +176,30 @@ class StressTest {
 
         private final int slowdown;
 
-        /** A clock that runs slow makes tasks tiny on any machine, so that solos begin and end all the time. */
+        /** A clock that runs slow makes tasks tiny on any machine, so that workers spin and are woken one at a time. */
         RealHost(boolean tinyTasks) {
             slowdown = tinyTasks ? 100 : 1;
         }
 
         @Override
         public long now() {
-            return System.nanoTime() / slowdown;
+            return services.now() / slowdown;
         }
 
         @Override
-        public Future<?> schedule(Runnable action, long delayNanos) {
-            if (delayNanos == Solo.PATROL_NANOS) {
-                patrols.increment();
-            }
-            return timer.schedule(action, delayNanos, NANOSECONDS);
-        }
+        public Alarm newAlarm(Runnable action) {
+            Alarm real = services.newAlarm(action);
+            return new Alarm() {
+                @Override
+                public void ringBy(long time) {
+                    real.ringBy(time * slowdown);
+                }
 
-        @Override
-        public void handOff(Runnable action) {
-            courier.execute(action);
+                @Override
+                public boolean isSet() {
+                    return real.isSet();
+                }
+            };
         }
 
         @Override

@@ -8,19 +8,17 @@ import dev.pooled.TaskRejectedException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A task that records what happens to it. */
 public class TestTask extends Task {
 
     final CompletableFuture<Thread> began = new CompletableFuture<>();
     final CompletableFuture<Outcome> settled = new CompletableFuture<>();
-    final AtomicInteger runs = new AtomicInteger();
-    final AtomicInteger settlements = new AtomicInteger();
 
     private final Kind kind;
     private final Callable<?> body;
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
+    private volatile Object delivered;
 
     /** With no body, it blocks until it is finished and ignores interrupts. */
     TestTask(Kind kind, Callable<?> body) {
@@ -32,16 +30,16 @@ public class TestTask extends Task {
         gate.complete(null);
     }
 
-    void fail() {
-        gate.completeExceptionally(new IllegalStateException("failed on purpose"));
-    }
-
     public Thread awaitStart() {
         return began.orTimeout(30, SECONDS).join();
     }
 
     public Outcome awaitOutcome() {
         return settled.orTimeout(30, SECONDS).join();
+    }
+
+    Object result() {
+        return delivered;
     }
 
     TaskRejectedException rejection() {
@@ -60,7 +58,7 @@ public class TestTask extends Task {
 
     @Override
     protected Object run(boolean borrowedThread) throws Exception {
-        runs.incrementAndGet();
+
         began.complete(Thread.currentThread());
         return body.call();
     }
@@ -69,8 +67,8 @@ public class TestTask extends Task {
     protected void ran(long waitNanos, long runNanos) {}
 
     @Override
-    protected void settle(Outcome outcome, Object result) {
-        settlements.incrementAndGet();
+    protected void deliver(Outcome outcome, Object result) {
+        delivered = result;
         settled.complete(outcome);
     }
 }

@@ -1,7 +1,6 @@
 package dev.pooled.runtime.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
@@ -69,7 +68,7 @@ class WorkersTest {
         Thread worker = rig.run(() -> 1).awaitStart();
 
         Rig.eventually(() -> assertThat(worker.getState()).isEqualTo(Thread.State.WAITING));
-        assertThat(rig.host.alarmsEverSet()).isZero();
+        assertThat(rig.host.hasAlarmSet()).isFalse();
     }
 
     @Test
@@ -136,9 +135,13 @@ class WorkersTest {
     }
 
     @Test
-    void aNestedTaskDoesNotUseUpTheInterruptOfTheOneAroundIt() {
+    void aTaskThatRunsInsideAnotherDoesNotGetItsInterrupt() {
         rig.start(1, 1, 0);
-        TestTask inner = new TestTask(Task.Kind.RESULT, () -> catchThrowable(WorkersTest::waitForever));
+        CompletableFuture<Void> cancelled = new CompletableFuture<>();
+        TestTask inner = new TestTask(Task.Kind.RESULT, () -> {
+            cancelled.join();
+            return Thread.interrupted();
+        });
         TestTask outer = rig.run(() -> {
             rig.submit(inner);
             return waitForever();
@@ -146,9 +149,28 @@ class WorkersTest {
         inner.awaitStart();
 
         rig.engine.cancel(outer, true);
+        cancelled.complete(null);
 
         rig.awaitIdle();
-        assertThat(inner.result()).isInstanceOf(InterruptedException.class);
+        assertThat(inner.result()).as("interrupted").isEqualTo(false);
+    }
+
+    @Test
+    void aTaskDoesNotGetTheInterruptOfOneThatRunsInsideIt() {
+        rig.start(1, 1, 0);
+        TestTask inner = rig.blocker(Task.Kind.RESULT);
+        TestTask outer = rig.run(() -> {
+            rig.submit(inner);
+            return Thread.interrupted();
+        });
+        Thread worker = inner.awaitStart();
+
+        rig.engine.cancel(inner, true);
+        inner.finish();
+
+        assertThat(outer.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(outer.result()).as("interrupted").isEqualTo(false);
+        assertThat(outer.awaitStart()).isSameAs(worker);
     }
 
     private static Object waitForever() throws InterruptedException {
@@ -178,10 +200,10 @@ class WorkersTest {
         rig.engine.drain();
         TestTask task = rig.blocker(Task.Kind.VOID);
 
-        assertThat(rig.admission.hold(task)).isFalse();
+        assertThat(rig.engine.hold(task)).isFalse();
 
         assertThat(task.outcome()).isEqualTo(Outcome.REJECTED);
-        assertThat(rig.engine.offers()).isZero();
+        assertThat(Engines.awaitIdle(List.of(rig.engine), 0)).isTrue();
     }
 
     @Test

@@ -8,7 +8,6 @@ import dev.pooled.runtime.config.PoolCatalog;
 import dev.pooled.runtime.config.PoolProfile;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
-import dev.pooled.runtime.task.StallSampler;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.nio.file.Files;

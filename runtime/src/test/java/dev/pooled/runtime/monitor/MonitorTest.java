@@ -6,8 +6,8 @@ import dev.pooled.PoolAlert;
 import dev.pooled.PoolAlert.Kind;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
+import dev.pooled.runtime.engine.TestStage;
 import dev.pooled.runtime.engine.TestTask;
-import dev.pooled.runtime.task.StallSampler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,6 +94,22 @@ class MonitorTest {
         assertThat(alerts).singleElement().satisfies(alert -> {
             assertThat(alert.kind()).isEqualTo(Kind.HUNG);
             assertThat(alert.message()).contains("Test#task for 300 s", "TestTask.run");
+        });
+    }
+
+    @Test
+    void aReturnedStageThatNeverEndsIsHungToo() {
+        Monitor monitor = monitor(2, 2, 2);
+        rig.run(TestStage::new);
+        Rig.eventually(() -> assertThat(rig.engine.snapshot().pendingStages()).isOne());
+        rig.host.advance(TimeUnit.MINUTES.toNanos(5));
+
+        monitor.check();
+        monitor.check();
+
+        assertThat(alerts).singleElement().satisfies(alert -> {
+            assertThat(alert.kind()).isEqualTo(Kind.HUNG);
+            assertThat(alert.message()).contains("the stage returned by Test#task for 300 s", "run-timeout");
         });
     }
 

@@ -1,0 +1,35 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.Outcome;
+import java.util.AbstractList;
+import java.util.List;
+
+/** What a pool has done since start-up. {@link Snapshot} explains each figure. Guarded by the engine's lock. */
+final class Counters {
+
+    /** By ordinal. */
+    final long[] outcomes = new long[Outcome.values().length];
+
+    long submitted;
+    long callerRuns;
+    long blocked;
+    long completed;
+    long waitNanos;
+    long runNanos;
+
+    /** A list, so that a pool's figures can be written as JSON. It is made for every refusal, so it boxes nothing. */
+    List<Long> copyOutcomes() {
+        long[] copy = outcomes.clone();
+        return new AbstractList<>() {
+            @Override
+            public Long get(int ordinal) {
+                return copy[ordinal];
+            }
+
+            @Override
+            public int size() {
+                return copy.length;
+            }
+        };
+    }
+}

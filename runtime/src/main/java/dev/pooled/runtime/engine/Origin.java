@@ -1,0 +1,63 @@
+package dev.pooled.runtime.engine;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Marks <em>follow-up work</em>: what a task sets off from its thread, from its stages or from callbacks that carry its
+ * context. A draining pool still accepts follow-up work, and a pool grows for it rather than leave it in the queue,
+ * since the task may be waiting for it.
+ *
+ * <p>Each task has one. It holds nothing of the task, so a callback can keep it for any length of time.
+ */
+public final class Origin {
+
+    /** Written under the lock of the task's engine, and read without it. */
+    boolean finished;
+
+    Origin() {}
+
+    /** The origin of whatever the current thread submits, or null if that is not follow-up work. */
+    public static @Nullable Origin current() {
+        return ThreadState.originOf(ThreadState.current());
+    }
+
+    /**
+     * Runs the action of a stage.
+     *
+     * @param attacher the origin at the time when the stage was attached
+     */
+    public static <T> T runStage(@Nullable Origin attacher, Supplier<T> action) {
+        ThreadState thread = ThreadState.currentOrNew();
+        Origin outer = thread.origin;
+        thread.enter();
+        thread.stages++;
+        try {
+            thread.origin = attacher == null ? outer : attacher;
+            return action.get();
+        } finally {
+            thread.origin = outer;
+            thread.stages--;
+            thread.exit();
+        }
+    }
+
+    /**
+     * Makes this the current thread's origin for a callback, and returns what undoes that. Callbacks such as those of a
+     * ticker can go on for ever, so they count only while the task is unfinished.
+     */
+    public Runnable resume() {
+        if (finished) {
+            return () -> {};
+        }
+        ThreadState thread = ThreadState.currentOrNew();
+        Origin outer = thread.origin;
+        Runnable undo = () -> {
+            thread.origin = outer;
+            thread.exit();
+        };
+        thread.enter();
+        thread.origin = this;
+        return undo;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.pooled.runtime.engine;
+
+import dev.pooled.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of a task's body. It is separate from the task because it can outlast it: a body that was cancelled or
+ * has timed out keeps its thread and its slot until it returns.
+ */
+final class Run extends IntrusiveList.Node<Run> {
+
+    static final long NOT_BEGUN = -1;
+
+    final Task task;
+    final ThreadState thread;
+
+    /** False if the thread is running it in the middle of something else, as a caller or while it waits. */
+    final boolean hasSlot;
+
+    /** When {@code run-timeout} interrupts it. Written under the engine's lock. */
+    long deadline;
+
+    /** The worker that broke off a delivery to run this, and goes back to that afterwards. Written under the lock. */
+    @Nullable
+    Worker deliveringWorker;
+
+    /** Whether it was interrupted while its thread was running another task. Guarded by {@link #thread}. */
+    boolean interruptPending;
+
+    // Written by the thread that runs it.
+
+    /** The body in the middle of which this one is running. */
+    @Nullable
+    Run outer;
+
+    volatile long beganAt = NOT_BEGUN;
+    long endedAt;
+
+    /** What the body did, which becomes the task's outcome unless that has one already. */
+    Outcome outcome = Outcome.FAILED;
+
+    @Nullable
+    Object result;
+
+    /** The error that kept the thread from reporting the end of this run. {@link Recovery} then takes over. */
+    volatile @Nullable Throwable error;
+
+    Run(Task task, ThreadState thread, boolean hasSlot) {
+        this.task = task;
+        this.thread = thread;
+        this.hasSlot = hasSlot;
+    }
+
+    void interrupt() {
+        thread.interrupt(this);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.pooled.runtime.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pooled.Outcome;
+import dev.pooled.RejectionHandler;
+import dev.pooled.RejectionPolicy;
+import dev.pooled.runtime.engine.Admission.Verdict;
+import org.jspecify.annotations.Nullable;
+
+/** What the submitting thread does: it offers a task, and applies the rejection policy if that does not fit. */
+final class Submitter {
+
+    private final Engine engine;
+    private final EngineSettings settings;
+    private final Host host;
+    private final RejectionHandler handler;
+    private final Runner runner;
+
+    Submitter(Engine engine, EngineSettings settings, Host host, RejectionHandler handler, Runner runner) {
+        this.engine = engine;
+        this.settings = settings;
+        this.host = host;
+        this.handler = handler;
+        this.runner = runner;
+    }
+
+    /** Returns false if this call ended the task without running it. */
+    boolean submit(Task task) {
+        ThreadState thread = ThreadState.current();
+        task.submittedAt = host.now();
+        task.followUp |= ThreadState.originOf(thread) != null;
+        Worker own = ThreadState.workerOf(thread, engine);
+        if (own != null && task.kind() == Task.Kind.RESULT) {
+            Run run = new Run(task, requireNonNull(thread), false);
+            return conclude(
+                    task, runner.runIfStarted(run, scheduler -> scheduler.admission.submitNested(run, own)), own);
+        }
+        Verdict verdict = engine.update(task, (scheduler, offered) -> scheduler.admission.submit(offered));
+        return verdict == Verdict.FULL ? overflow(task, own) : conclude(task, verdict, null);
+    }
+
+    boolean hold(Task task) {
+        task.followUp = ThreadState.originOf(ThreadState.current()) != null;
+        return conclude(task, engine.update(task, (scheduler, offered) -> scheduler.admission.hold(offered)), null);
+    }
+
+    private boolean conclude(Task task, Verdict verdict, @Nullable Worker waitingWorker) {
+        if (verdict == Verdict.ACCEPTED && engine.lacksThreads()) {
+            if (waitingWorker != null) {
+                runner.help(task);
+            } else if (engine.update(task, Submitter::refuseIfNoThread)) {
+                runner.deliver(task);
+                return false;
+            }
+        }
+        if (verdict == Verdict.REFUSED) {
+            runner.deliver(task);
+        }
+        return verdict != Verdict.REFUSED;
+    }
+
+    /** A pool that can start no thread works with those that it has. With none, a task might wait for ever. */
+    private static boolean refuseIfNoThread(Scheduler scheduler, Task task) {
+        return scheduler.workers.total() == 0
+                && !task.wasHeld
+                && (task.state == TaskState.READY || task.state == TaskState.QUEUED)
+                && scheduler.giveUp(task, Refusal.NO_THREAD, TaskState.ENDED);
+    }
+
+    private boolean overflow(Task task, @Nullable Worker own) {
+        RejectionPolicy policy = settings.policy() == RejectionPolicy.CUSTOM ? askHandler(task) : settings.policy();
+        Overflow.Choice choice = Overflow.choose(policy, task, !host.mayBlock());
+        return switch (choice.action()) {
+            case REFUSE ->
+                conclude(task, engine.update(scheduler -> scheduler.admission.refuse(task, choice.refusal())), null);
+            case DISCARD_OLDEST -> discardOldest(task);
+            case RUN -> runHere(task, own);
+            // A worker that waited for room in its own pool might be waiting for itself.
+            case WAIT -> own == null ? awaitRoom(task) : runHere(task, own);
+            case DEFER -> deferPastTransaction(task, policy);
+        };
+    }
+
+    private RejectionPolicy askHandler(Task task) {
+        try {
+            RejectionPolicy chosen = handler.onRejection(task.describe(false), engine.snapshot());
+            if (chosen == null || chosen == RejectionPolicy.CUSTOM) {
+                throw new IllegalStateException("It returned " + chosen + " instead of a built-in policy");
+            }
+            return chosen;
+        } catch (Throwable failure) {
+            host.report(
+                    "The RejectionHandler of pool " + settings.pool() + " failed, so the task is rejected", failure);
+            return RejectionPolicy.ABORT;
+        }
+    }
+
+    private boolean discardOldest(Task task) {
+        Task dropped = engine.update(task, (scheduler, offered) -> scheduler.admission.discardOldest(offered));
+        if (dropped != null) {
+            try {
+                runner.deliver(dropped);
+            } catch (Throwable error) {
+                dropped.error = error;
+                throw error;
+            }
+        }
+        return dropped != task;
+    }
+
+    private boolean runHere(Task task, @Nullable Worker own) {
+        Run run = new Run(task, ThreadState.currentOrNew(), false);
+        Verdict verdict = runner.runIfStarted(
+                run,
+                scheduler -> own == null
+                        ? scheduler.admission.runOnCaller(run)
+                        : scheduler.admission.runOnOwnWorker(run, own));
+        if (verdict == Verdict.ACCEPTED && run.thread.isTooDeep()) {
+            run.thread.postpone(() -> holdBackSubmitter(task, RejectionPolicy.CALLER_RUNS));
+        }
+        return conclude(task, verdict, null);
+    }
+
+    private boolean awaitRoom(Task task) {
+        Waiter waiter = new Waiter();
+        Verdict verdict = engine.update(scheduler -> scheduler.admission.block(task, waiter));
+        if (verdict != Verdict.FULL) {
+            return conclude(task, verdict, null);
+        }
+        engine.spinUntil(waiter, parked -> parked.released);
+        engine.park(waiter, Long.MAX_VALUE);
+        return conclude(task, engine.update(task, Submitter::stopWaiting), null);
+    }
+
+    private static Verdict stopWaiting(Scheduler scheduler, Task task) {
+        if (task.state != TaskState.BLOCKED) {
+            // Only the drain rejects a blocked task, and it leaves the delivery to the submitter.
+            return task.outcome == Outcome.REJECTED ? Verdict.REFUSED : Verdict.ACCEPTED;
+        }
+        // The submitter was interrupted. That cancels its call, unless the call returned long ago.
+        if (task.wasHeld) {
+            return scheduler.admission.defer(task);
+        }
+        scheduler.end(task, Outcome.CANCELLED, null, TaskState.ENDED);
+        return Verdict.REFUSED;
+    }
+
+    private boolean deferPastTransaction(Task task, RejectionPolicy policy) {
+        if (!conclude(task, engine.update(task, (scheduler, offered) -> scheduler.admission.defer(offered)), null)) {
+            return false;
+        }
+        task.afterCallersTransaction(() -> holdBackSubmitter(task, policy));
+        return true;
+    }
+
+    /** Applies the policy after all, once the submitter is free to, if the task that it deferred has not found room. */
+    private void holdBackSubmitter(Task task, RejectionPolicy policy) {
+        ThreadState thread = ThreadState.currentOrNew();
+        if (ThreadState.workerOf(thread, engine) != null) {
+            runner.help(task);
+        } else if (policy == RejectionPolicy.CALLER_RUNS) {
+            Run run = new Run(task, thread, false);
+            runner.runIfStarted(run, scheduler -> scheduler.admission.takeBack(run));
+        } else {
+            Waiter waiter = new Waiter();
+            if (engine.update(scheduler -> scheduler.admission.watchDeferred(task, waiter))) {
+                engine.park(waiter, Long.MAX_VALUE);
+            }
+        }
+    }
+}

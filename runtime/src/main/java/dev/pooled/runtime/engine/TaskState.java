@@ -1,0 +1,44 @@
+package dev.pooled.runtime.engine;
+
+/** Where a task is. The constants are in the order in which a task can pass through them. */
+enum TaskState {
+    /** Only its submitter knows of it, and it has not been counted. */
+    NEW,
+    /** It has been accepted, and will be submitted when its caller's transaction commits. */
+    HELD,
+    /** The pool is full, and the submitter waits with it for room. */
+    BLOCKED,
+    /** The pool is full, and it waits for room alone, because its submitter could neither wait nor run it. */
+    DEFERRED,
+    /** It has a place in the queue. */
+    QUEUED,
+    /** It has a slot, and the next free worker takes it. */
+    READY,
+    /** Its body is running, on a worker or on its caller. */
+    RUNNING,
+    /** Its body has returned a stage that is unfinished. */
+    AWAITING_STAGE,
+    /** It has an outcome, which the thread that ended it is delivering. */
+    ENDED,
+    /** It has an outcome, which the timer is about to give to a callback thread. */
+    UNDELIVERED,
+    /** It has an outcome, which a callback thread is delivering or will deliver. */
+    HANDED_OFF,
+    /** Its outcome has been delivered. */
+    DONE;
+
+    static final int COUNT = values().length;
+
+    /** A task only moves forward, except that a delivery which failed is made again. */
+    boolean mayBecome(TaskState next) {
+        return compareTo(next) < 0 || (this == HANDED_OFF && next == UNDELIVERED);
+    }
+
+    boolean waitsForRoom() {
+        return this == BLOCKED || this == DEFERRED;
+    }
+
+    boolean isBeingDelivered() {
+        return this == ENDED || this == HANDED_OFF;
+    }
+}

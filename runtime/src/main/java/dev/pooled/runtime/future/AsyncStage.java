@@ -1,0 +1,138 @@
+package dev.pooled.runtime.future;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pooled.Outcome;
+import dev.pooled.runtime.context.Failures;
+import io.quarkus.arc.ClientProxy;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An asynchronous stage. A plain stage makes its future and decides, by the JDK's rules, whether the action is to run.
+ * If so it calls {@link #start}, and from then on it is the action's task that completes the future.
+ */
+final class AsyncStage implements Promise {
+
+    private final Attachment attachment;
+    private final Executor executor;
+
+    /** Null if the executor is not a pool. */
+    private final FuturePool.@Nullable StageSubmitter submitter;
+
+    /** The future and the code come in either order, maybe on different threads. The second launches the task. */
+    private final AtomicInteger partsMissing = new AtomicInteger(2);
+
+    private @Nullable PoolFuture<?> future;
+    private @Nullable Supplier<?> code;
+    private boolean composes;
+
+    /** The failure that {@code whenCompleteAsync} passes on, whatever its action does. */
+    private volatile @Nullable Throwable inheritedFailure;
+
+    AsyncStage(Attachment attachment, Object action, Executor executor) {
+        this.attachment = attachment;
+        this.executor = requireNonNull(executor);
+        FuturePool pool = poolBehind(executor);
+        this.submitter = pool == null ? null : pool.prepareStage(action, attachment.context());
+    }
+
+    private static @Nullable FuturePool poolBehind(Executor executor) {
+        if (executor instanceof FuturePool pool) {
+            return pool;
+        }
+        return ClientProxy.unwrap(executor) instanceof FuturePool.Facade facade ? facade.futurePool() : null;
+    }
+
+    /** Gives this stage its future, and returns that. */
+    <U> PoolFuture<U> completing(PoolFuture<U> future) {
+        this.future = future;
+        launchIfWhole();
+        return future;
+    }
+
+    /** Gives this stage its code. It returns a stage that never ends, so that the plain stage leaves the future alone. */
+    <U> CompletionStage<U> start(Supplier<?> code) {
+        this.code = code;
+        launchIfWhole();
+        return new CompletableFuture<>();
+    }
+
+    /** As {@link #start}, for code that returns another stage. */
+    <U> CompletionStage<U> startComposing(Supplier<? extends CompletionStage<U>> code) {
+        composes = true;
+        return start(() -> requireNonNull(code.get()));
+    }
+
+    void inherit(@Nullable Throwable failure) {
+        inheritedFailure = failure;
+    }
+
+    private void launchIfWhole() {
+        if (partsMissing.decrementAndGet() > 0 || future().hasResult()) {
+            return;
+        }
+        Supplier<?> work = requireNonNull(code);
+        try {
+            if (submitter == null) {
+                executor.execute(() -> runOutsidePool(work));
+            } else {
+                attachment.onItsBehalf(() -> {
+                    submitter.submit(work, composes, this);
+                    return true;
+                });
+            }
+        } catch (Throwable failure) {
+            settle(Outcome.REJECTED, failure);
+        }
+    }
+
+    private void runOutsidePool(Supplier<?> work) {
+        if (future().hasResult()) {
+            return;
+        }
+        try {
+            StageAction action = new StageAction(attachment);
+            action.completing(future());
+            Object result = action.run(work);
+            if (composes) {
+                future().relay((CompletionStage<?>) result, Failures::wrap);
+            } else {
+                settle(Outcome.SUCCEEDED, result);
+            }
+        } catch (Throwable failure) {
+            settle(Outcome.FAILED, failure);
+        }
+    }
+
+    @Override
+    public PoolFuture<?> future() {
+        return requireNonNull(future);
+    }
+
+    @Override
+    public void settle(Outcome outcome, @Nullable Object result) {
+        Throwable inherited = inheritedFailure;
+        if (outcome == Outcome.CANCELLED) {
+            future().finish(null, new CancellationException());
+        } else if (inherited != null && (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED)) {
+            future().finish(null, Failures.wrap(inherited));
+        } else if (outcome == Outcome.SUCCEEDED) {
+            future().finish(result, null);
+        } else {
+            future().finish(null, Failures.wrap((Throwable) requireNonNull(result)));
+        }
+    }
+
+    @Override
+    public void settleAheadOfStages(Outcome outcome, @Nullable Object result) {
+        if (!future().hasStages) {
+            settle(outcome, result);
+        }
+    }
+}

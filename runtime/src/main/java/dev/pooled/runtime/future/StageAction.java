@@ -1,0 +1,57 @@
+package dev.pooled.runtime.future;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The running of one stage's action outside a task. While it waits for a future, so does the stage. */
+final class StageAction {
+
+    private static final ThreadLocal<@Nullable StageAction> INNERMOST = new ThreadLocal<>();
+
+    /** Leads from the stage to what its action is waiting for, or has returned. */
+    final Link awaited = new Link();
+
+    private final Attachment attachment;
+    private @Nullable StageAction outer;
+
+    StageAction(Attachment attachment) {
+        this.attachment = attachment;
+    }
+
+    /** The actions on the current thread's stack. */
+    static List<StageAction> current() {
+        List<StageAction> actions = new ArrayList<>();
+        for (StageAction action = INNERMOST.get(); action != null; action = action.outer) {
+            actions.add(action);
+        }
+        return actions;
+    }
+
+    /** Gives this action its stage, and returns that. */
+    <U> PoolFuture<U> completing(PoolFuture<U> stage) {
+        if (!stage.hasResult()) {
+            awaited.from(stage);
+        }
+        return stage;
+    }
+
+    <U> U run(Supplier<? extends U> code) {
+        outer = INNERMOST.get();
+        INNERMOST.set(this);
+        try {
+            return attachment.get(code);
+        } finally {
+            INNERMOST.set(outer);
+        }
+    }
+
+    /** Runs code that returns another stage, which this one then waits for. */
+    <U> CompletionStage<U> runComposing(Supplier<? extends CompletionStage<U>> code) {
+        CompletionStage<U> returned = LinkedFuture.stageSourceOf(run(code));
+        awaited.to(returned);
+        return returned;
+    }
+}

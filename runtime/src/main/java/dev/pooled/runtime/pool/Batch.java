@@ -1,0 +1,114 @@
+package dev.pooled.runtime.pool;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.future.PoolFuture;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One call of {@code invokeAll} or {@code invokeAny}. Whatever is unfinished when the call ends is cancelled. */
+final class Batch<T> {
+
+    private final Dispatcher dispatcher;
+    private final List<Callable<T>> tasks;
+    private final List<Future<T>> futures = new ArrayList<>();
+    private final long start = System.nanoTime();
+    private final long timeoutNanos;
+
+    /** A timeout of {@link Long#MAX_VALUE} is none. */
+    Batch(Dispatcher dispatcher, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+        this.dispatcher = dispatcher;
+        this.tasks = List.copyOf(tasks);
+        this.timeoutNanos = Math.max(timeoutNanos, 0);
+    }
+
+    List<Future<T>> all() throws InterruptedException {
+        try {
+            for (Callable<T> task : tasks) {
+                // Submitting can take time, when the caller runs the task or waits for room.
+                futures.add(isOverdue() ? new PoolFuture<>(dispatcher) : submit(task));
+            }
+            for (Future<T> future : futures) {
+                awaitQuietly(future);
+            }
+            return futures;
+        } finally {
+            cancelAll();
+        }
+    }
+
+    T any() throws InterruptedException, ExecutionException, TimeoutException {
+        if (tasks.isEmpty()) {
+            throw new IllegalArgumentException("invokeAny needs at least one task");
+        }
+        CompletableFuture<T> first = new CompletableFuture<>();
+        AtomicInteger unfailed = new AtomicInteger(tasks.size());
+        try {
+            for (int i = 0; i < tasks.size() && !first.isDone() && !isOverdue(); i++) {
+                PoolFuture<T> future = submit(tasks.get(i));
+                futures.add(future);
+                PoolFuture.whenSettled(future, (value, failure) -> {
+                    if (failure == null) {
+                        first.complete(value);
+                    } else if (unfailed.decrementAndGet() == 0) {
+                        first.completeExceptionally(Failures.wrap(failure));
+                    }
+                });
+            }
+            return await(first);
+        } finally {
+            cancelAll();
+        }
+    }
+
+    private PoolFuture<T> submit(Callable<T> task) throws InterruptedException {
+        try {
+            PoolFuture<T> future = dispatcher.callables.submit(task);
+            // The caller asked for all of the outcomes, or for any one, so the failures are its to look at.
+            future.markRead();
+            return future;
+        } catch (CancellationException whileWaitingForRoom) {
+            Thread.interrupted();
+            throw new InterruptedException(whileWaitingForRoom.getMessage());
+        }
+    }
+
+    @SuppressWarnings("EmptyCatch")
+    private void awaitQuietly(Future<T> future) throws InterruptedException {
+        try {
+            await(future);
+        } catch (ExecutionException | CancellationException | TimeoutException ignored) {
+            // The caller finds it in the future.
+        }
+    }
+
+    private T await(Future<T> future) throws InterruptedException, ExecutionException, TimeoutException {
+        return timeoutNanos == Long.MAX_VALUE ? future.get() : future.get(nanosLeft(), NANOSECONDS);
+    }
+
+    private boolean isOverdue() {
+        return timeoutNanos != Long.MAX_VALUE && nanosLeft() <= 0;
+    }
+
+    private long nanosLeft() {
+        return timeoutNanos - (System.nanoTime() - start);
+    }
+
+    /** Last first, so that no queued task starts in the slot of one that was just interrupted. */
+    private void cancelAll() {
+        for (int i = futures.size() - 1; i >= 0; i--) {
+            if (!futures.get(i).isDone()) {
+                futures.get(i).cancel(true);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.pooled.runtime.pool;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The JDK's forms of work, as task bodies. */
+final class Bodies {
+
+    /** Code of the pool's own, around an action of the application's. The task is named after that action. */
+    record Wrapped(Supplier<?> code, Object action, String method) {}
+
+    static final Body<Runnable> RUNNABLE = new Body<>() {
+        @Override
+        public @Nullable Object call(Runnable runnable) {
+            runnable.run();
+            return null;
+        }
+
+        @Override
+        public String name(Runnable runnable) {
+            return Body.nameOf(runnable, "run");
+        }
+
+        @Override
+        public void giveUp(Runnable runnable) {
+            cancelIfFuture(runnable);
+        }
+    };
+
+    static final Body<Callable<?>> CALLABLE = new Body<>() {
+        @Override
+        public @Nullable Object call(Callable<?> callable) throws Exception {
+            return callable.call();
+        }
+
+        @Override
+        public String name(Callable<?> callable) {
+            return Body.nameOf(callable, "call");
+        }
+    };
+
+    static final Body<Wrapped> WRAPPED = new Body<>() {
+        @Override
+        public @Nullable Object call(Wrapped wrapped) {
+            return wrapped.code().get();
+        }
+
+        @Override
+        public String name(Wrapped wrapped) {
+            return Body.nameOf(wrapped.action(), wrapped.method());
+        }
+
+        @Override
+        public void giveUp(Wrapped wrapped) {
+            cancelIfFuture(wrapped.action());
+        }
+    };
+
+    private Bodies() {}
+
+    /** Someone may be waiting on a runnable that is a future too, such as a {@code FutureTask}. */
+    private static void cancelIfFuture(Object code) {
+        if (code instanceof Runnable && code instanceof Future<?> hidden) {
+            hidden.cancel(false);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.pooled.runtime.pool;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a site's tasks do their work.
+ *
+ * @param <W> the work of one task, such as a runnable or the invocation of a method
+ */
+public interface Body<W> {
+
+    @Nullable
+    Object call(W work) throws Exception;
+
+    /** The work as {@code Class#method}. */
+    String name(W work);
+
+    default List<@Nullable Object> arguments(W work) {
+        return List.of();
+    }
+
+    /** Called if the task was accepted and then failed or was abandoned. */
+    default void giveUp(W work) {}
+
+    static String nameOf(Method method) {
+        return method.getDeclaringClass().getSimpleName() + "#" + method.getName();
+    }
+
+    /** Names a lambda after the class that it is written in. */
+    static String nameOf(Object code, String method) {
+        String className = code.getClass().getName();
+        int lambda = className.indexOf("$$Lambda");
+        String written = lambda < 0 ? className : className.substring(0, lambda);
+        return written.substring(written.lastIndexOf('.') + 1) + "#" + (lambda < 0 ? method : "lambda");
+    }
+}

@@ -1,0 +1,109 @@
+package dev.pooled.runtime.pool;
+
+import dev.pooled.TaskDecorator;
+import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.future.FuturePool;
+import dev.pooled.runtime.monitor.StallSampler;
+import dev.pooled.runtime.report.FailureReports;
+import dev.pooled.runtime.threads.CallbackThreads;
+import dev.pooled.runtime.threads.ServiceThreads;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** One pool, as the code that makes tasks for it sees it. */
+public final class Dispatcher implements FuturePool {
+
+    /** What all pools share. */
+    public record Services(ServiceThreads threads, Contexts contexts, FailureReports failures) {}
+
+    final TaskSite<Runnable> runnables;
+    final TaskSite<Callable<?>> callables;
+    final TaskSite<Bodies.Wrapped> suppliers;
+
+    private final TaskSite<Runnable> bareRunnables;
+    private final TaskSite<Bodies.Wrapped> stages;
+    private final TaskSite<Bodies.Wrapped> composingStages;
+
+    private final Engine engine;
+    private final Services services;
+    private final List<TaskDecorator> decorators;
+    private final TaskTimer timer;
+    private final LateFutures lateFutures;
+    private final StallSampler stalls = new StallSampler();
+
+    /** The decorators come innermost first. */
+    public Dispatcher(
+            Engine engine,
+            CallbackThreads callbackThreads,
+            Services services,
+            List<TaskDecorator> decorators,
+            TaskTimer timer) {
+        this.engine = engine;
+        this.services = services;
+        this.decorators = decorators;
+        this.timer = timer;
+        this.lateFutures =
+                new LateFutures(services.threads(), services.threads().shared(), callbackThreads);
+        this.runnables = executorSite(Task.Kind.RESULT, Bodies.RUNNABLE, false);
+        this.callables = executorSite(Task.Kind.RESULT, Bodies.CALLABLE, false);
+        this.suppliers = executorSite(Task.Kind.RESULT, Bodies.WRAPPED, false);
+        this.bareRunnables = executorSite(Task.Kind.BARE, Bodies.RUNNABLE, false);
+        this.stages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, false);
+        this.composingStages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, true);
+    }
+
+    private <W> TaskSite<W> executorSite(Task.Kind kind, Body<W> body, boolean flattens) {
+        return new TaskSite<>(this, kind, body, flattens, true, timer);
+    }
+
+    public <W> TaskSite<W> methodSite(Task.Kind kind, Body<W> body, TaskTimer methodTimer) {
+        return new TaskSite<>(this, kind, body, kind == Task.Kind.RESULT, false, timer.and(methodTimer));
+    }
+
+    @Override
+    public void execute(Runnable command) {
+        bareRunnables.newTask(command, null).submitOrThrow();
+    }
+
+    @Override
+    public StageSubmitter prepareStage(Object action, TaskContext context) {
+        Decoration decoration = decorate();
+        return (code, composes, promise) -> {
+            Bodies.Wrapped work = new Bodies.Wrapped(code, action, code == action ? "get" : "apply");
+            (composes ? composingStages : stages)
+                    .newTask(work, promise, context, decoration)
+                    .submit();
+        };
+    }
+
+    /** Runs the decorators, on the calling thread. Null if the pool has none. */
+    public @Nullable Decoration decorate() {
+        return decorators.isEmpty() ? null : Decoration.by(decorators);
+    }
+
+    @Override
+    public Engine engine() {
+        return engine;
+    }
+
+    @Override
+    public Contexts contexts() {
+        return services.contexts();
+    }
+
+    public StallSampler stalls() {
+        return stalls;
+    }
+
+    FailureReports failures() {
+        return services.failures();
+    }
+
+    LateFutures lateFutures() {
+        return lateFutures;
+    }
+}

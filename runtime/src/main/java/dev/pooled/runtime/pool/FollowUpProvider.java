@@ -1,0 +1,34 @@
+package dev.pooled.runtime.pool;
+
+import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.engine.Origin;
+import java.util.Map;
+import org.eclipse.microprofile.context.spi.ThreadContextController;
+import org.eclipse.microprofile.context.spi.ThreadContextProvider;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+
+/**
+ * Carries a task's {@link Origin} into the callbacks that it gives to Mutiny, or to anything else that uses MicroProfile
+ * Context Propagation. So what those submit is follow-up work, on whatever thread they run.
+ */
+public final class FollowUpProvider implements ThreadContextProvider {
+
+    private static final ThreadContextController NOTHING_TO_UNDO = () -> {};
+    private static final ThreadContextSnapshot NOTHING = () -> NOTHING_TO_UNDO;
+
+    @Override
+    public ThreadContextSnapshot currentContext(Map<String, String> properties) {
+        Origin origin = Origin.current();
+        return origin == null ? NOTHING : () -> origin.resume()::run;
+    }
+
+    @Override
+    public ThreadContextSnapshot clearedContext(Map<String, String> properties) {
+        return NOTHING;
+    }
+
+    @Override
+    public String getThreadContextType() {
+        return Contexts.FOLLOW_UP_TYPE;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.pooled.runtime.pool;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.pooled.Pool;
+import dev.pooled.PoolLimits;
+import dev.pooled.SizingAdvice;
+import dev.pooled.runtime.engine.Snapshot;
+import dev.pooled.runtime.monitor.WatchedPool;
+import java.time.Duration;
+
+/** A pool as the application sees it. */
+public final class ManagedPool extends AbstractPoolExecutor implements Pool {
+
+    private final WatchedPool watched;
+
+    public ManagedPool(Dispatcher dispatcher, WatchedPool watched) {
+        super(dispatcher);
+        this.watched = watched;
+    }
+
+    public WatchedPool watched() {
+        return watched;
+    }
+
+    @Override
+    public String name() {
+        return watched.name();
+    }
+
+    @Override
+    public PoolLimits limits() {
+        return stats().limits();
+    }
+
+    @Override
+    public void resize(PoolLimits limits) {
+        watched.resize(limits);
+    }
+
+    @Override
+    public Snapshot stats() {
+        return watched.engine().snapshot();
+    }
+
+    @Override
+    public boolean awaitIdle(Duration timeout) {
+        return watched.engine().awaitIdle(NANOSECONDS.convert(timeout));
+    }
+
+    @Override
+    public SizingAdvice advice() {
+        return watched.advice();
+    }
+
+    @Override
+    public String toString() {
+        return "Pool " + name() + " (" + stats() + ")";
+    }
+}

@@ -1,0 +1,89 @@
+package dev.pooled.runtime.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.future.Attachment;
+import dev.pooled.runtime.future.MinimalStage;
+import dev.pooled.runtime.future.PoolFuture;
+import io.smallrye.context.impl.Contextualized;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.context.ThreadContext;
+
+/** A pool's way with context, for actions and stages that run elsewhere. */
+record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
+
+    private Attachment attach(Object action) {
+        if (requireNonNull(action) instanceof Contextualized) {
+            throw new IllegalArgumentException("The action has a context already");
+        }
+        return Attachment.here(dispatcher.contexts());
+    }
+
+    @Override
+    public Executor currentContextExecutor() {
+        Attachment attachment = Attachment.here(dispatcher.contexts());
+        return attachment::run;
+    }
+
+    @Override
+    public <R> Callable<R> contextualCallable(Callable<R> callable) {
+        Attachment attachment = attach(callable);
+        return (Callable<R> & Contextualized) () -> attachment.get(() -> {
+            try {
+                return callable.call();
+            } catch (Exception e) {
+                throw Failures.<RuntimeException>rethrow(e);
+            }
+        });
+    }
+
+    @Override
+    public <T, U> BiConsumer<T, U> contextualConsumer(BiConsumer<T, U> consumer) {
+        return attach(consumer).biConsumer(consumer);
+    }
+
+    @Override
+    public <T> Consumer<T> contextualConsumer(Consumer<T> consumer) {
+        return attach(consumer).consumer(consumer);
+    }
+
+    @Override
+    public <T, U, R> BiFunction<T, U, R> contextualFunction(BiFunction<T, U, R> function) {
+        return attach(function).biFunction(function);
+    }
+
+    @Override
+    public <T, R> Function<T, R> contextualFunction(Function<T, R> function) {
+        return attach(function).function(function);
+    }
+
+    @Override
+    public Runnable contextualRunnable(Runnable runnable) {
+        return attach(runnable).runnable(runnable);
+    }
+
+    @Override
+    public <R> Supplier<R> contextualSupplier(Supplier<R> supplier) {
+        Attachment attachment = attach(supplier);
+        return (Supplier<R> & Contextualized) () -> attachment.get(supplier);
+    }
+
+    @Override
+    public <T> CompletableFuture<T> withContextCapture(CompletableFuture<T> stage) {
+        return new PoolFuture<T>(dispatcher).mirror(stage);
+    }
+
+    @Override
+    public <T> CompletionStage<T> withContextCapture(CompletionStage<T> stage) {
+        return new MinimalStage<T>(dispatcher).mirror(stage);
+    }
+}
