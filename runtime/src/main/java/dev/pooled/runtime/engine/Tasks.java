@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ final class Tasks {
     private final int[] counts = new int[TaskState.COUNT];
     private final Counters counters;
     private final Waiters waiters;
-    private int unfinished;
+
     private int queuedFollowUps;
 
     Tasks(Counters counters, Waiters waiters) {
@@ -59,13 +60,13 @@ final class Tasks {
         task.state = to;
         if (from == TaskState.NEW) {
             counters.submitted++;
-            unfinished++;
+
         } else {
             counts[fromIndex]--;
         }
         if (to == TaskState.DONE) {
             task.origin.finished = true;
-            unfinished--;
+
         } else {
             counts[toIndex]++;
         }
@@ -96,7 +97,7 @@ final class Tasks {
 
     /** The tasks whose outcome has not been delivered, if they have one at all. */
     int unfinished() {
-        return unfinished;
+        return Arrays.stream(counts).sum();
     }
 
     boolean hasQueuedFollowUp() {

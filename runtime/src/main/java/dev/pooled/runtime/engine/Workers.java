@@ -83,7 +83,9 @@ final class Workers {
     @Nullable
     Worker pickWorkerToWake(int readyTasks) {
         boolean countOnDelivering = !deliveryMayWait;
-        deliveryMayWait = false;
+        if (deliveryMayWait) {
+            deliveryMayWait = false;
+        }
         if (!areTooFewFor(readyTasks)) {
             return null;
         }
@@ -137,7 +139,8 @@ final class Workers {
             return Worker.Order.LEAVE;
         }
         int otherSearchers = count(Worker.State.SEARCHING) - (worker.state == Worker.State.SEARCHING ? 1 : 0);
-        if (worker.maySpin && pace.isBrief() && otherSearchers == 0) {
+        // One other searcher may be a thread that is still waking up, which takes longer than the next task to come.
+        if (worker.maySpin && pace.isBrief() && otherSearchers <= 1) {
             worker.maySpin = false;
             move(worker, Worker.State.SEARCHING);
             return Worker.Order.SPIN;

@@ -116,6 +116,11 @@ final class AsyncStage implements Promise {
     }
 
     @Override
+    public void producedBy(Producer task) {
+        future().dependOn(task);
+    }
+
+    @Override
     public void settle(Outcome outcome, @Nullable Object result) {
         Throwable inherited = inheritedFailure;
         if (outcome == Outcome.CANCELLED) {

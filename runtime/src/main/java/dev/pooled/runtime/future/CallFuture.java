@@ -49,6 +49,11 @@ public final class CallFuture<T> extends PoolFuture<T> implements Promise {
     }
 
     @Override
+    public void producedBy(Producer task) {
+        dependOnlyOn(task);
+    }
+
+    @Override
     public void settle(Outcome outcome, @Nullable Object result) {
         finishWith(outcome, result);
         Stages<T> attached = stages;

@@ -52,7 +52,12 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
 
     // What it is waiting for
 
-    public final void dependOn(Dependency added) {
+    /** Saves the cost of an atomic update, for a future that no other thread has seen yet. */
+    final void dependOnlyOn(Dependency only) {
+        DEPENDENCY.lazySet(this, only);
+    }
+
+    final void dependOn(Dependency added) {
         Dependency old;
         do {
             old = dependency;

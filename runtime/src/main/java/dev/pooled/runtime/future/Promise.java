@@ -8,6 +8,9 @@ public interface Promise {
 
     PoolFuture<?> future();
 
+    /** Called once, by the task, before it is submitted. */
+    void producedBy(Producer task);
+
     /** Completes the future, and runs its stages. The result is the value or the failure. */
     void settle(Outcome outcome, @Nullable Object result);
 

@@ -71,7 +71,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         this.carried = carried;
         this.decoration = decoration;
         if (promise != null) {
-            promise.future().dependOn(this);
+            promise.producedBy(this);
         }
     }
 
