@@ -36,6 +36,7 @@ class ProgressTest {
 
     @RegisterExtension
     static final QuarkusUnitTest APP = Applications.with("""
+            mp.context.ThreadContext.propagated=CDI
             quarkus.pooled.common.keep-alive=1ms
             quarkus.pooled.one.max-size=1
             quarkus.pooled.one.queue-capacity=1000

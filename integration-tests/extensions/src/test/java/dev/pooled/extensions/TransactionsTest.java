@@ -1,6 +1,7 @@
 package dev.pooled.extensions;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.jboss.logmanager.MDC;
 import org.junit.jupiter.api.BeforeEach;
@@ -213,6 +215,23 @@ class TransactionsTest extends Harness {
         release();
 
         assertThat(story).singleElement().asString().startsWith("blocking-task-worker-");
+    }
+
+    @Test
+    void callsThatOverflowedStartAsSoonAsThereIsRoom() throws Exception {
+        CountDownLatch ran = new CountDownLatch(200);
+        holdUp("tight");
+        transaction.begin();
+        try {
+            for (int i = 0; i < 200; i++) {
+                bank.overflowing(ran::countDown);
+            }
+            open();
+
+            assertThat(ran.await(30, SECONDS)).isTrue();
+        } finally {
+            transaction.commit();
+        }
     }
 
     @Test

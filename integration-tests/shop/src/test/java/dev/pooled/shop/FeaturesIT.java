@@ -168,6 +168,7 @@ class FeaturesIT {
                 "executor_pool_core_threads", 10.0,
                 "executor_pool_max_threads", 33.0,
                 "pooled_caller_runs_total", 0.0));
+        expected.put("pooled_pending_stages", 0.0);
         for (Outcome outcome : Outcome.values()) {
             expected.put(
                     "pooled_tasks_total{outcome=\"" + outcome.name().toLowerCase(Locale.ROOT) + "\"}",

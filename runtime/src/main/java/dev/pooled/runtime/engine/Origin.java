@@ -15,7 +15,16 @@ public final class Origin {
     /** Written under the lock of the task's engine, and read without it. */
     boolean finished;
 
-    Origin() {}
+    /** If this is the origin of a {@link #resume resumed} callback, that of the task itself. */
+    private final @Nullable Origin resumed;
+
+    Origin(@Nullable Origin resumed) {
+        this.resumed = resumed;
+    }
+
+    boolean hasLapsed() {
+        return resumed != null && resumed.finished;
+    }
 
     /** The origin of whatever the current thread submits, or null if that is not follow-up work. */
     public static @Nullable Origin current() {
@@ -33,7 +42,7 @@ public final class Origin {
         thread.enter();
         thread.stages++;
         try {
-            thread.origin = attacher == null ? outer : attacher;
+            thread.origin = attacher == null || attacher.hasLapsed() ? outer : attacher;
             return action.get();
         } finally {
             thread.origin = outer;
@@ -47,7 +56,8 @@ public final class Origin {
      * ticker can go on for ever, so they count only while the task is unfinished.
      */
     public Runnable resume() {
-        if (finished) {
+        Origin untilFinished = resumed == null ? new Origin(this) : this;
+        if (untilFinished.hasLapsed()) {
             return () -> {};
         }
         ThreadState thread = ThreadState.currentOrNew();
@@ -57,7 +67,7 @@ public final class Origin {
             thread.exit();
         };
         thread.enter();
-        thread.origin = this;
+        thread.origin = untilFinished;
         return undo;
     }
 }

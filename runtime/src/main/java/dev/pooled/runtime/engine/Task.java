@@ -21,7 +21,7 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     }
 
     /** Marks the work that this task sets off. */
-    final Origin origin = new Origin();
+    final Origin origin = new Origin(null);
 
     // Written by the submitter, before it takes the engine's lock.
 

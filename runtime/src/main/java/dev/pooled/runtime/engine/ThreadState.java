@@ -61,7 +61,8 @@ final class ThreadState {
     }
 
     static @Nullable Origin originOf(@Nullable ThreadState state) {
-        return state == null ? null : state.origin;
+        Origin origin = state == null ? null : state.origin;
+        return origin == null || origin.hasLapsed() ? null : origin;
     }
 
     /** Null unless the thread is a worker of this very engine. */

@@ -38,10 +38,8 @@ public final class Drain {
     private static final long EXIT_CHECK_NANOS = MILLISECONDS.toNanos(500);
 
     /** A thread in one of these methods will not return before the application has stopped. */
-    private static final Set<String> EXITS = Set.of(
-            "java.lang.Runtime.exit",
-            "io.quarkus.runtime.Quarkus.blockingExit",
-            "io.quarkus.runtime.Quarkus.waitForExit");
+    private static final Set<String> EXITS =
+            Set.of("java.lang.Runtime.exit", "io.quarkus.runtime.Quarkus.blockingExit");
 
     private final Map<Engine, List<TaskInfo>> abandoned = new HashMap<>();
     private final Map<Engine, Duration> timeouts;

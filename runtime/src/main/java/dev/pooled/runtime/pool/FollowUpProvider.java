@@ -22,9 +22,10 @@ public final class FollowUpProvider implements ThreadContextProvider {
         return origin == null ? NOTHING : () -> origin.resume()::run;
     }
 
+    /** An application that lists the contexts to propagate clears all others, but this one holds nothing of its own. */
     @Override
     public ThreadContextSnapshot clearedContext(Map<String, String> properties) {
-        return NOTHING;
+        return currentContext(properties);
     }
 
     @Override

@@ -207,6 +207,26 @@ class WorkersTest {
     }
 
     @Test
+    void aCallbackThatOutlivesItsTaskNoLongerFeedsTheDrain() {
+        rig.start(2, 2, 0);
+        CompletableFuture<Origin> origin = new CompletableFuture<>();
+        TestStage stage = new TestStage();
+        rig.run(() -> origin.complete(Origin.current()) ? stage : null);
+        Runnable undo = origin.join().resume();
+        try {
+            rig.engine.drain();
+            assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+
+            stage.end.complete(1);
+            rig.awaitIdle();
+
+            assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.REJECTED);
+        } finally {
+            undo.run();
+        }
+    }
+
+    @Test
     void aDrainingPoolTakesWorkFromItsTasksOnly() {
         rig.start(2, 2, 0);
         CompletableFuture<Void> draining = new CompletableFuture<>();
