@@ -97,7 +97,7 @@ public interface PooledConfig {
         @ConfigDocDefault("none")
         Optional<String> runTimeout();
 
-        /** The most tasks whose returned stage or {@code Uni} is unfinished. At this number, new calls are rejected. */
+        /** New calls are rejected while this many tasks have returned a stage or {@code Uni} that is unfinished. */
         @ConfigDocDefault("50000")
         Optional<String> maxPendingStages();
 

@@ -36,6 +36,11 @@ final class PendingStage implements Continuation, Unfinished {
 
     /** The result of a future that a body returned, which is done or else can only be waited for. */
     static @Nullable Object valueOf(@Nullable Future<?> returned) throws InterruptedException {
+        if (returned instanceof CompletableFuture<?> future && future.isCancelled()) {
+            // On newer JDKs, get() throws an exception of its own in place of this one.
+            throw Failures.<RuntimeException>rethrow(
+                    future.handle((value, failure) -> failure).join());
+        }
         try {
             return returned == null ? null : returned.get();
         } catch (ExecutionException e) {
