@@ -203,7 +203,7 @@ final class Runner {
         }
     }
 
-    void close(Continuation continuation) {
+    private void close(Continuation continuation) {
         try {
             continuation.close();
         } catch (Throwable failure) {

@@ -48,27 +48,32 @@ record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
 
     @Override
     public <T, U> BiConsumer<T, U> contextualConsumer(BiConsumer<T, U> consumer) {
-        return attach(consumer).biConsumer(consumer);
+        Attachment attachment = attach(consumer);
+        return (BiConsumer<T, U> & Contextualized) (t, u) -> attachment.run(() -> consumer.accept(t, u));
     }
 
     @Override
     public <T> Consumer<T> contextualConsumer(Consumer<T> consumer) {
-        return attach(consumer).consumer(consumer);
+        Attachment attachment = attach(consumer);
+        return (Consumer<T> & Contextualized) t -> attachment.run(() -> consumer.accept(t));
     }
 
     @Override
     public <T, U, R> BiFunction<T, U, R> contextualFunction(BiFunction<T, U, R> function) {
-        return attach(function).biFunction(function);
+        Attachment attachment = attach(function);
+        return (BiFunction<T, U, R> & Contextualized) (t, u) -> attachment.get(() -> function.apply(t, u));
     }
 
     @Override
     public <T, R> Function<T, R> contextualFunction(Function<T, R> function) {
-        return attach(function).function(function);
+        Attachment attachment = attach(function);
+        return (Function<T, R> & Contextualized) t -> attachment.get(() -> function.apply(t));
     }
 
     @Override
     public Runnable contextualRunnable(Runnable runnable) {
-        return attach(runnable).runnable(runnable);
+        Attachment attachment = attach(runnable);
+        return (Runnable & Contextualized) () -> attachment.run(runnable);
     }
 
     @Override
