@@ -20,6 +20,7 @@
         <maven.compiler.parameters>true</maven.compiler.parameters>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+        <spring.version>7.0.9</spring.version>
         <quarkus.version>3.33.2</quarkus.version>
         <surefire.version>3.5.4</surefire.version>
         <!-- Test JVMs are short-lived, so the optimising compiler would cost more than it saves. -->
@@ -44,7 +45,7 @@
             <dependency>
                 <groupId>org.springframework</groupId>
                 <artifactId>spring-context</artifactId>
-                <version>7.0.9</version>
+                <version>${spring.version}</version>
             </dependency>
         </dependencies>
     </dependencyManagement>

@@ -16,6 +16,8 @@
     <modules>
         <module>minimal</module>
         <module>extensions</module>
+        <module>services</module>
+        <module>classic</module>
         <module>operations</module>
         <module>shop</module>
         <module>benchmarks</module>

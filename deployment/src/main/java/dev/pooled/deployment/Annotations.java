@@ -2,8 +2,6 @@ package dev.pooled.deployment;
 
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
-import java.lang.reflect.Modifier;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -44,24 +42,9 @@ public final class Annotations {
         return annotation.value() == null ? "" : annotation.value().asString();
     }
 
-    /** The methods that an annotation applies to: its own, or those of its class that have no annotation of their own. */
-    public static List<MethodInfo> methodsUnder(AnnotationInstance annotation) {
-        if (annotation.target().kind() == AnnotationTarget.Kind.METHOD) {
-            return List.of(annotation.target().asMethod());
-        }
-        return annotation.target().asClass().methods().stream()
-                .filter(method -> !method.hasDeclaredAnnotation(POOLED) && !method.hasDeclaredAnnotation(ASYNC))
-                .filter(Annotations::isBusinessMethod)
-                .toList();
-    }
-
-    private static boolean isBusinessMethod(MethodInfo method) {
-        return Modifier.isPublic(method.flags())
-                && !Modifier.isStatic(method.flags())
-                && !method.isConstructor()
-                && !method.isSynthetic()
-                && !isOfObject(method)
-                && CONTAINER_CALLBACKS.stream().noneMatch(method::hasAnnotation);
+    /** Whether the annotation of a class can apply to this method. */
+    static boolean isBusinessMethod(MethodInfo method) {
+        return !isOfObject(method) && CONTAINER_CALLBACKS.stream().noneMatch(method::hasAnnotation);
     }
 
     private static boolean isOfObject(MethodInfo method) {

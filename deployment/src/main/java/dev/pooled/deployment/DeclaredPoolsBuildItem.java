@@ -1,7 +1,7 @@
 package dev.pooled.deployment;
 
+import dev.pooled.runtime.config.Converters;
 import dev.pooled.runtime.config.PoolProfile;
-import dev.pooled.runtime.config.Values;
 import io.quarkus.builder.item.SimpleBuildItem;
 import java.util.Arrays;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class DeclaredPoolsBuildItem extends SimpleBuildItem {
     /** The names that code may use: the declared pools, and the profiles, which become pools once named. */
     public Set<String> usableNames() {
         Set<String> names = new TreeSet<>(profiles.keySet());
-        Arrays.stream(PoolProfile.values()).map(Values::spelling).forEach(names::add);
+        Arrays.stream(PoolProfile.values()).map(Converters::spelling).forEach(names::add);
         return names;
     }
 }

@@ -1,39 +1,63 @@
 package dev.pooled.deployment;
 
-import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.lifecycle.VertxClients;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
+import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.ReflectiveFieldBuildItem;
 import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
-import io.quarkus.resteasy.reactive.server.spi.UnwrappedExceptionBuildItem;
-import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
 import io.quarkus.runtime.metrics.MetricsFactory;
 import io.quarkus.smallrye.health.deployment.spi.HealthBuildItem;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 
 /** Switches each integration on if its extension is there. They are named as strings, since they load only if it is. */
 class IntegrationsProcessor {
 
     private static final String RUNTIME = "dev.pooled.runtime.";
 
-    private static final Map<String, String> BEANS_BY_CAPABILITY = Map.of(
-            Capability.SECURITY, "context.IdentityCarrier",
-            Capability.OPENTELEMETRY_TRACER, "context.TraceCarrier",
-            Capability.TRANSACTIONS, "context.JtaTransactions",
-            Capability.VERTX, "context.VertxEventLoops");
+    /** Each bean, with the capabilities that it needs. */
+    private static final Map<String, List<String>> BEANS = Map.of(
+            "context.IdentityCarrier", List.of(Capability.SECURITY),
+            "context.JtaTransactions", List.of(Capability.TRANSACTIONS),
+            "context.VertxContexts", List.of(Capability.VERTX),
+            "rest.HeadersCarrier", List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "rest.HeadersCarrier$CarriedHeaders",
+                    List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "rest.ClassicHeadersCarrier", List.of(Capability.RESTEASY),
+            "lifecycle.ScheduledJobs", List.of(Capability.SCHEDULER),
+            "messaging.DrainingChannels", List.of(Capability.MESSAGING));
 
     @BuildStep
-    void context(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
-        BEANS_BY_CAPABILITY.forEach((capability, bean) -> {
-            if (capabilities.isPresent(capability)) {
+    void beans(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
+        BEANS.forEach((bean, needed) -> {
+            if (needed.stream().allMatch(capabilities::isPresent)) {
                 beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + bean));
             }
         });
+        // With traces off OpenTelemetry has no capability, but it still propagates the baggage.
+        if (QuarkusClassLoader.isClassPresentAtRuntime("io.quarkus.opentelemetry.runtime.QuarkusContextStorage")) {
+            beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + "context.TraceCarrier"));
+        }
+    }
+
+    /** In dev mode the HTTP verticles outlive the application. */
+    @BuildStep(onlyIfNot = IsDevelopment.class)
+    void keepClientsOpen(
+            Capabilities capabilities,
+            BuildProducer<ShutdownListenerBuildItem> listeners,
+            BuildProducer<ReflectiveFieldBuildItem> reflection) {
+        if (capabilities.isPresent(Capability.VERTX)) {
+            listeners.produce(new ShutdownListenerBuildItem(new VertxClients()));
+            reflection.produce(new ReflectiveFieldBuildItem(
+                    getClass().getName(), "io.vertx.core.impl.CloseFuture", VertxClients.CLIENTS_FIELD));
+        }
     }
 
     @BuildStep
@@ -41,24 +65,6 @@ class IntegrationsProcessor {
         if (metrics.filter(present -> present.metricsSupported(MetricsFactory.MICROMETER))
                 .isPresent()) {
             beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + "micrometer.PoolMeters"));
-        }
-    }
-
-    /** With the last priority, so that a mapper of the application's wins. */
-    @BuildStep
-    void rest(
-            Capabilities capabilities,
-            BuildProducer<ExceptionMapperBuildItem> mappers,
-            BuildProducer<UnwrappedExceptionBuildItem> wrappers) {
-        if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
-            mappers.produce(new ExceptionMapperBuildItem(
-                    RUNTIME + "rest.TaskRejectedMapper",
-                    TaskRejectedException.class.getName(),
-                    Integer.MAX_VALUE,
-                    true));
-            // What join() and get() throw. REST looks inside these only if nothing maps the wrapper itself.
-            wrappers.produce(new UnwrappedExceptionBuildItem(CompletionException.class));
-            wrappers.produce(new UnwrappedExceptionBuildItem(ExecutionException.class));
         }
     }
 

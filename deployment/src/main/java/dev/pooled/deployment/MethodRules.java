@@ -13,7 +13,6 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationValue;
-import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
@@ -50,29 +49,27 @@ final class MethodRules {
     private static final DotName TRANSACTIONAL = DotName.createSimple("jakarta.transaction.Transactional");
     private static final DotName SCHEDULED = DotName.createSimple("io.quarkus.scheduler.Scheduled");
     private static final DotName SCHEDULES = DotName.createSimple("io.quarkus.scheduler.Scheduled$Schedules");
-    private static final DotName HTTP_METHOD = DotName.createSimple("jakarta.ws.rs.HttpMethod");
-    private static final DotName VALID = DotName.createSimple("jakarta.validation.Valid");
-    private static final DotName CONSTRAINT = DotName.createSimple("jakarta.validation.Constraint");
 
     private final PooledMethodBuildItem pooled;
     private final MethodInfo method;
-    private final IndexView index;
+    private final Endpoints endpoints;
     private final List<String> violations = new ArrayList<>();
 
     MethodRules(PooledMethodBuildItem pooled, IndexView index) {
         this.pooled = pooled;
         this.method = pooled.method();
-        this.index = index;
+        this.endpoints = new Endpoints(index);
+    }
+
+    static boolean canBePooled(Type returnType) {
+        return returnType.kind() == Type.Kind.VOID || RESULT_TYPES.contains(returnType.name());
     }
 
     List<String> violations() {
-        // The compiler copies annotations to bridge methods, which only pass calls on to the real one.
-        if (!method.isSynthetic()) {
-            checkShape();
-            checkNeighbours();
-            if (method.returnType().kind() == Type.Kind.VOID) {
-                checkCallersThatNeedTheResult();
-            }
+        checkShape();
+        checkNeighbours();
+        if (method.returnType().kind() == Type.Kind.VOID) {
+            checkCallersThatNeedTheResult();
         }
         return violations;
     }
@@ -80,15 +77,16 @@ final class MethodRules {
     private void checkShape() {
         boolean isVoid = method.returnType().kind() == Type.Kind.VOID;
         forbid(
-                !isVoid && !RESULT_TYPES.contains(method.returnType().name()),
+                !canBePooled(method.returnType()),
                 "cannot return " + method.returnType().name().withoutPackagePrefix()
                         + ", because the caller goes on before the method has run. Return void, CompletableFuture, CompletionStage, Future or Uni.");
         forbid(
                 Modifier.isPrivate(method.flags()),
                 "has no effect, because the method is private. Make it package-private or public.");
+        forbid(pooled.type().isInterface(), "has no effect on an interface. Put it on the method of the bean class.");
         forbid(
-                method.declaringClass().isInterface(),
-                "has no effect on an interface. Put it on the method of the bean class.");
+                method.returnType().name().equals(DotName.createSimple(Future.class)) && endpoints.isEndpoint(method),
+                "would answer with the Future itself, because REST does not wait for one. Return CompletionStage or Uni.");
         forbid(
                 pooled.afterCommit() && !isVoid,
                 "cannot have afterCommit, because a caller that waited for the result would never commit. Return void.");
@@ -120,12 +118,11 @@ final class MethodRules {
         forbid(
                 schedules().anyMatch(schedule -> has(schedule, "concurrentExecution", "SKIP")),
                 "would make @Scheduled(concurrentExecution = SKIP) skip nothing, because each run seems to end at once. Return CompletionStage<Void> or Uni<Void>.");
-        List<AnnotationInstance> annotations = declarations(method.declaringClass())
-                .flatMap(declared -> declared.annotations().stream())
-                .toList();
         forbid(
-                annotations.stream().anyMatch(annotation -> isMarked(annotation, HTTP_METHOD))
-                        && annotations.stream().anyMatch(this::isValidation),
+                endpoints.takesUpload(method),
+                "would find its upload gone, because that is deleted when the request ends. Return CompletionStage<Void> or Uni<Void> for the request to wait for, or pass the content or a file that you have moved.");
+        forbid(
+                endpoints.isEndpoint(method) && endpoints.isValidated(method),
                 "would answer 204 to invalid input, because validation runs on the pool. Validate in the REST method, and have it call a @Pooled one.");
     }
 
@@ -167,24 +164,5 @@ final class MethodRules {
     private static boolean has(AnnotationInstance annotation, String member, String constant) {
         AnnotationValue value = annotation.value(member);
         return value != null && value.asEnum().equals(constant);
-    }
-
-    /** This method and those that it overrides, since REST and validation annotations are often on an interface. */
-    private Stream<MethodInfo> declarations(ClassInfo type) {
-        Stream<MethodInfo> inherited = Stream.concat(
-                        Stream.ofNullable(type.superName()), type.interfaceNames().stream())
-                .filter(name -> !name.equals(DotName.OBJECT_NAME))
-                .flatMap(name -> Stream.ofNullable(index.getClassByName(name)))
-                .flatMap(this::declarations);
-        return Stream.concat(Stream.ofNullable(type.method(method.name(), method.parameterTypes())), inherited);
-    }
-
-    private boolean isValidation(AnnotationInstance annotation) {
-        return annotation.name().equals(VALID) || isMarked(annotation, CONSTRAINT);
-    }
-
-    private boolean isMarked(AnnotationInstance annotation, DotName marker) {
-        ClassInfo type = annotation.runtimeVisible() ? index.getClassByName(annotation.name()) : null;
-        return type != null && type.hasDeclaredAnnotation(marker);
     }
 }

@@ -1,21 +1,25 @@
 package dev.pooled.deployment;
 
-import dev.pooled.runtime.config.Entries;
+import dev.pooled.runtime.PooledRecorder;
+import dev.pooled.runtime.config.Listing;
+import dev.pooled.runtime.invoke.Call;
+import dev.pooled.runtime.invoke.InheritedMethods;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
-import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Produce;
+import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
-import io.quarkus.deployment.builditem.nativeimage.ReflectiveMethodBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.ReflectiveFieldBuildItem;
 import io.quarkus.deployment.execannotations.ExecutionModelAnnotationsAllowedBuildItem;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.inject.Singleton;
 import jakarta.interceptor.Interceptor;
-import java.lang.reflect.Modifier;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,8 +28,6 @@ import java.util.stream.Collectors;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.AnnotationTransformation;
-import org.jboss.jandex.ClassInfo;
-import org.jboss.jandex.DotName;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.logging.Logger;
 
@@ -37,6 +39,7 @@ class MethodsProcessor {
     @BuildStep
     void find(
             BeanArchiveIndexBuildItem beans,
+            DeclaredPoolsBuildItem pools,
             BuildProducer<PooledMethodBuildItem> methods,
             BuildProducer<ProblemBuildItem> problems) {
         for (AnnotationInstance pooled : beans.getIndex().getAnnotations(Annotations.POOLED)) {
@@ -44,12 +47,10 @@ class MethodsProcessor {
                     && pooled.target().asClass().isAnnotation()) {
                 problems.produce(new ProblemBuildItem("@Pooled on the annotation " + Annotations.nameOf(pooled.target())
                         + " is not supported. Put it on the methods or classes themselves."));
-            } else if (!isInterceptor(pooled.target())) {
-                Annotations.methodsUnder(pooled)
-                        .forEach(method -> methods.produce(
-                                new PooledMethodBuildItem(method, pooled, Annotations.valueOf(pooled))));
             }
         }
+        methods.produce(
+                new MethodFinder(beans.getIndex(), new SpringAsync(beans.getIndex(), pools.usableNames())).findAll());
     }
 
     @BuildStep
@@ -70,29 +71,54 @@ class MethodsProcessor {
         if (!problems.isEmpty()) {
             Set<String> messages =
                     problems.stream().map(ProblemBuildItem::message).collect(Collectors.toCollection(TreeSet::new));
-            throw new DeploymentException(Entries.listing(
-                    "The application's use of pools has " + messages.size()
-                            + (messages.size() == 1 ? " problem" : " problems"),
-                    messages));
+            throw new DeploymentException(ProblemBuildItem.listing(messages));
         }
-        Map<MethodInfo, PooledMethodBuildItem> byMethod = new HashMap<>();
-        methods.forEach(method -> byMethod.put(method.method(), method));
+        Map<AnnotationTarget, AnnotationInstance> bindings = new HashMap<>();
+        for (PooledMethodBuildItem method : methods) {
+            if (method.isInherited()) {
+                bindings.put(
+                        method.type(),
+                        AnnotationInstance.builder(Annotations.POOLED)
+                                .value(InheritedMethods.MARK)
+                                .build());
+            } else {
+                bindings.put(method.method(), method.binding());
+            }
+        }
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.builder()
                 .transform(context -> {
                     AnnotationTarget target = context.declaration();
                     if (target.kind() == AnnotationTarget.Kind.CLASS
                             && context.hasAnnotation(Annotations.POOLED)
-                            && !isInterceptor(target)) {
+                            && !target.hasDeclaredAnnotation(Interceptor.class)) {
                         // On a class, ArC would apply it to helpers and life-cycle methods too.
                         context.remove(annotation -> annotation.name().equals(Annotations.POOLED));
-                    } else if (byMethod.containsKey(target) && !context.hasAnnotation(Annotations.POOLED)) {
-                        PooledMethodBuildItem method = byMethod.get(target);
-                        context.add(AnnotationInstance.builder(Annotations.POOLED)
-                                .add("value", method.pool())
-                                .add("afterCommit", method.afterCommit())
-                                .buildWithTarget(target));
+                    }
+                    AnnotationInstance binding = bindings.get(target);
+                    if (binding != null && !context.hasAnnotation(Annotations.POOLED)) {
+                        context.add(AnnotationInstance.create(binding.name(), target, binding.values()));
                     }
                 }));
+    }
+
+    @BuildStep
+    @Record(ExecutionTime.STATIC_INIT)
+    SyntheticBeanBuildItem listInheritedMethods(List<PooledMethodBuildItem> methods, PooledRecorder recorder) {
+        Map<String, String> pools = new HashMap<>();
+        methods.stream()
+                .filter(PooledMethodBuildItem::isInherited)
+                .forEach(pooled -> pools.put(
+                        InheritedMethods.keyOf(
+                                pooled.type().name().toString(),
+                                pooled.method().name(),
+                                pooled.method().parameterTypes().stream()
+                                        .map(type -> type.name().toString())
+                                        .toList()),
+                        pooled.pool()));
+        return SyntheticBeanBuildItem.configure(InheritedMethods.class)
+                .scope(Singleton.class)
+                .supplier(recorder.inheritedMethods(pools))
+                .done();
     }
 
     /** Quarkus's own complaint about {@code @RunOnVirtualThread} would race with ours, which lists all problems. */
@@ -102,41 +128,28 @@ class MethodsProcessor {
                 && method.hasDeclaredAnnotation(RunOnVirtualThread.class));
     }
 
-    /** Further subscriptions to a {@code Uni} call its method again. */
     @BuildStep
-    void registerForReflection(
-            List<PooledMethodBuildItem> methods, BuildProducer<ReflectiveMethodBuildItem> reflection) {
-        methods.stream()
-                .map(PooledMethodBuildItem::method)
-                .filter(method -> method.returnType().name().equals(MethodRules.UNI))
-                .forEach(method -> reflection.produce(
-                        new ReflectiveMethodBuildItem(getClass().getName(), method)));
+    ReflectiveFieldBuildItem exposeInterceptorChains() {
+        return new ReflectiveFieldBuildItem(getClass().getName(), Call.INVOCATION_CLASS, Call.CHAIN_FIELD);
     }
 
     @BuildStep
     @Produce(ServiceStartBuildItem.class)
-    void warnOfNonBeans(
-            List<PooledMethodBuildItem> methods,
-            BeanDiscoveryFinishedBuildItem discovered,
-            BeanArchiveIndexBuildItem index) {
-        Set<DotName> beanClasses = new HashSet<>();
-        discovered.beanStream().classBeans().forEach(bean -> {
-            for (ClassInfo type = bean.getImplClazz();
-                    type != null && type.superName() != null;
-                    type = index.getIndex().getClassByName(type.superName())) {
-                beanClasses.add(type.name());
-            }
-        });
-        methods.stream()
-                .filter(pooled -> !Modifier.isStatic(pooled.method().flags()))
-                .filter(pooled ->
-                        !beanClasses.contains(pooled.method().declaringClass().name()))
-                .forEach(pooled -> LOG.warnf(
-                        "%s has no effect unless its class is a bean. Give the class a scope, such as @ApplicationScoped.",
-                        pooled.describe()));
-    }
-
-    private static boolean isInterceptor(AnnotationTarget target) {
-        return target.hasDeclaredAnnotation(Interceptor.class);
+    void warnOfSelfCalls(List<PooledMethodBuildItem> methods, ApplicationCodeBuildItem code) {
+        List<MethodInfo> fromSpring = methods.stream()
+                .filter(PooledMethodBuildItem::isFromSpring)
+                .map(PooledMethodBuildItem::method)
+                .toList();
+        List<String> calls = SelfCalls.to(fromSpring, code.classes()).stream()
+                .map(SelfCalls.Call::toString)
+                .distinct()
+                .sorted()
+                .toList();
+        if (!calls.isEmpty()) {
+            LOG.warn(Listing.of(
+                    "A bean calls its own @Async method, which Spring ran synchronously and which now runs on the pool. "
+                            + "To keep it synchronous, move the body to a method without @Async and call that",
+                    calls));
+        }
     }
 }

@@ -3,11 +3,13 @@ package dev.pooled.deployment;
 import io.quarkus.builder.item.MultiBuildItem;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationValue;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.MethodInfo;
 
-/** A method that runs on a pool, because of its own annotation or its class's. */
+/** A method that runs on a pool, because of an annotation on it, on its class or on what it overrides. */
 public final class PooledMethodBuildItem extends MultiBuildItem {
 
+    private final ClassInfo type;
     private final MethodInfo method;
     private final AnnotationInstance origin;
     private final String pool;
@@ -15,16 +17,22 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
     /**
      * Describes a method.
      *
+     * @param type the class in which the method is pooled
      * @param origin the annotation that the application wrote
      * @param pool empty for the default pool
      */
-    public PooledMethodBuildItem(MethodInfo method, AnnotationInstance origin, String pool) {
+    PooledMethodBuildItem(ClassInfo type, MethodInfo method, AnnotationInstance origin, String pool) {
+        this.type = type;
         this.method = method;
         this.origin = origin;
         this.pool = pool;
     }
 
-    public MethodInfo method() {
+    ClassInfo type() {
+        return type;
+    }
+
+    MethodInfo method() {
         return method;
     }
 
@@ -32,13 +40,29 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
         return pool;
     }
 
+    /** Whether a supertype declares the method, and it is not pooled there. */
+    boolean isInherited() {
+        return !type.equals(method.declaringClass());
+    }
+
+    boolean isFromSpring() {
+        return origin.name().equals(Annotations.ASYNC);
+    }
+
     boolean afterCommit() {
         AnnotationValue value = origin.value("afterCommit");
         return value != null && value.asBoolean();
     }
 
+    /** The {@code @Pooled} that the interceptor is to find. */
+    AnnotationInstance binding() {
+        return isFromSpring()
+                ? AnnotationInstance.builder(Annotations.POOLED).value(pool).build()
+                : AnnotationInstance.create(Annotations.POOLED, null, origin.values());
+    }
+
     /** Such as {@code @Pooled("email") on Mailer#send}. */
-    public String describe() {
-        return Annotations.describe(origin) + " on " + Annotations.nameOf(method);
+    String describe() {
+        return Annotations.describe(origin) + " on " + Annotations.nameOf(type) + "#" + method.name();
     }
 }

@@ -5,6 +5,7 @@ import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.RejectionHandler;
+import dev.pooled.TaskContextCarrier;
 import dev.pooled.TaskDecorator;
 import dev.pooled.runtime.PoolLifecycle;
 import dev.pooled.runtime.PoolRegistry;
@@ -58,7 +59,8 @@ class PooledProcessor {
 
     @BuildStep
     UnremovableBeanBuildItem keepBeansThatAreLookedUp() {
-        return UnremovableBeanBuildItem.beanTypes(RejectionHandler.class, TaskDecorator.class);
+        return UnremovableBeanBuildItem.beanTypes(
+                RejectionHandler.class, TaskDecorator.class, TaskContextCarrier.class);
     }
 
     @BuildStep

@@ -1,19 +1,25 @@
 package dev.pooled.deployment;
 
-import dev.pooled.runtime.config.Entries;
+import dev.pooled.RejectionHandler;
+import dev.pooled.runtime.config.Converters;
+import dev.pooled.runtime.config.KeyRules;
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolCatalog;
-import dev.pooled.runtime.config.PoolKey;
 import dev.pooled.runtime.config.PoolNames;
 import dev.pooled.runtime.config.PoolProfile;
 import dev.pooled.runtime.config.PooledBuildConfig;
-import dev.pooled.runtime.config.Values;
+import dev.pooled.runtime.config.PooledConfigBuilder;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
+import io.quarkus.arc.deployment.ValidationPhaseBuildItem;
 import io.quarkus.deployment.IsProduction;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
+import io.quarkus.deployment.builditem.RunTimeConfigBuilderBuildItem;
+import io.quarkus.deployment.builditem.RunTimeConfigurationDefaultBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,7 +33,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.logging.Logger;
@@ -43,7 +48,7 @@ class PoolsProcessor {
             PooledBuildConfig buildConfig,
             ApplicationArchivesBuildItem archives,
             BuildProducer<ProblemBuildItem> problems) {
-        Config config = ConfigProvider.getConfig();
+        SmallRyeConfig config = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class);
         Set<String> names = new TreeSet<>(ALWAYS_THERE);
         List<PoolNames.Mention> mentions = new ArrayList<>(mentionsInProfileFiles(archives));
         mentions.addAll(PoolNames.mentionedIn(config));
@@ -51,16 +56,21 @@ class PoolsProcessor {
                 .filter(mention -> !mention.isOneOf(names))
                 .forEachOrdered(mention -> names.add(mention.pool()));
 
-        Entries entries = Entries.of(config);
         Map<String, PoolProfile> profiles = new TreeMap<>();
         for (String name : names) {
-            profiles.put(
-                    name,
-                    entries.read(PoolKey.PROFILE.spellingsFor(name), text -> Values.choice(text, PoolProfile.class))
-                            .or(() -> PoolProfile.ofPool(name))
-                            .orElse(PoolProfile.COMMON));
+            profiles.put(name, PoolProfile.ofPool(name).orElse(PoolProfile.COMMON));
+            // By name, because the build's mapping misses an environment variable that alone declares a pool with a
+            // dash.
+            Keys.firstOf(new Keys.Key(name, "profile").spellings(), config::getConfigValue)
+                    .ifPresent(profile -> {
+                        try {
+                            profiles.put(name, Converters.choice(profile.getValue(), PoolProfile.class));
+                        } catch (IllegalArgumentException e) {
+                            problems.produce(new ProblemBuildItem(
+                                    profile.getName() + "=" + profile.getValue() + " is not valid. " + e.getMessage()));
+                        }
+                    });
         }
-        entries.problems().forEach(problem -> problems.produce(new ProblemBuildItem(problem)));
         return new DeclaredPoolsBuildItem(profiles, buildConfig.defaultPool().strip());
     }
 
@@ -118,6 +128,26 @@ class PoolsProcessor {
         unreferenced.removeAll(referenced);
         lookAlikes(profiles.keySet()).forEach(problems::produce);
         return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced));
+    }
+
+    @BuildStep
+    RunTimeConfigBuilderBuildItem configure(
+            PoolCatalogBuildItem pools,
+            ValidationPhaseBuildItem beans,
+            BuildProducer<RunTimeConfigurationDefaultBuildItem> defaults) {
+        Keys.declaring(pools.catalog().names())
+                .forEach((key, value) -> defaults.produce(new RunTimeConfigurationDefaultBuildItem(key, value)));
+        // An empty name stands for a handler that serves all pools.
+        Set<String> handled = beans.getContext().beans().withBeanType(RejectionHandler.class).stream()
+                .map(handler -> handler.getQualifier(Annotations.POOL_NAME)
+                        .map(Annotations::valueOf)
+                        .orElse(""))
+                .collect(Collectors.toSet());
+        pools.catalog().names().stream()
+                .filter(pool -> !handled.contains(pool) && !handled.contains(""))
+                .forEach(pool -> defaults.produce(
+                        new RunTimeConfigurationDefaultBuildItem(KeyRules.lacksHandlerKey(pool), "true")));
+        return new RunTimeConfigBuilderBuildItem(PooledConfigBuilder.class);
     }
 
     /** Start-up warns of these too, and in dev mode and tests that follows at once. */

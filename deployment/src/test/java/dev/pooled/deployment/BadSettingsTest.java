@@ -14,7 +14,7 @@ class BadSettingsTest {
                     quarkus.pooled.expensive.rejection-policy=custom
                     """)
             .assertException(failure -> assertThat(failure)
-                    .hasStackTraceContaining("quarkus.pooled.common.max-size=lots is not valid")
+                    .hasStackTraceContaining("quarkus.pooled.common.max-size with the config value \"lots\"")
                     .hasStackTraceContaining(
                             "quarkus.pooled.expensive.rejection-policy=custom needs a RejectionHandler"));
 

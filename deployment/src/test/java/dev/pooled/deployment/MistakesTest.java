@@ -14,14 +14,18 @@ import jakarta.inject.Singleton;
 import jakarta.transaction.Transactional;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.FormParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.QueryParam;
+import java.io.File;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.faulttolerance.Asynchronous;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.jboss.resteasy.reactive.multipart.FileUpload;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -43,6 +47,10 @@ class MistakesTest {
             "Wrong#tick would make @Scheduled(concurrentExecution = SKIP) skip nothing",
             "Wrong#post would answer 204",
             "Wrong#postInherited would answer 204",
+            "Wrong#answer would answer with the Future itself",
+            "Wrong#body would find its upload gone",
+            "Wrong#form would find its upload gone",
+            "Wrong#handOn would find its upload gone",
             "Wrong#init cannot apply to a producer, initializer or life-cycle method",
             "@Pooled on the annotation Background is not supported",
             "The pool names \"bulk-mail\" and \"bulkMail\" differ only in case or punctuation",
@@ -76,6 +84,11 @@ class MistakesTest {
     interface Api {
         @POST
         void postInherited(@Valid Object order);
+    }
+
+    static class Form {
+        @FormParam("photo")
+        File photo;
     }
 
     @Pooled
@@ -135,6 +148,23 @@ class MistakesTest {
         @Pooled
         @PostConstruct
         void init() {}
+
+        @Pooled
+        @POST
+        public Future<String> answer() {
+            return null;
+        }
+
+        @Pooled
+        @POST
+        public void body(File upload) {}
+
+        @Pooled
+        @POST
+        public void form(@BeanParam Form form) {}
+
+        @Pooled
+        void handOn(List<FileUpload> uploads) {}
 
         void spawn() {
             new Thread().start();
@@ -196,6 +226,19 @@ class MistakesTest {
         public CompletionStage<Void> validated(@NotNull String order) {
             return null;
         }
+
+        @Pooled
+        @POST
+        public CompletionStage<Void> awaitedUpload(File upload) {
+            return null;
+        }
+
+        @Pooled
+        @POST
+        public void pathInQuery(@QueryParam("path") File path) {}
+
+        @Pooled
+        void ownFile(File file) {}
 
         @Pooled(afterCommit = true)
         void notRest(@NotNull String order) {

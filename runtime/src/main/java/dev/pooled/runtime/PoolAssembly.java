@@ -25,6 +25,7 @@ import dev.pooled.runtime.threads.WorkerThreads;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ShutdownContext;
+import io.smallrye.config.SmallRyeConfig;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,21 +40,21 @@ final class PoolAssembly {
     private static final Logger LOG = Logger.getLogger(PoolAssembly.class);
 
     private final ArcContainer container;
-    private final Config config;
+    private final SmallRyeConfig config;
     private final PoolCatalog catalog;
     private final PoolBeans beans;
     private final int processors = Runtime.getRuntime().availableProcessors();
 
     PoolAssembly(ArcContainer container, Config config, PoolCatalog catalog) {
         this.container = container;
-        this.config = config;
+        this.config = config.unwrap(SmallRyeConfig.class);
         this.catalog = catalog;
         this.beans = new PoolBeans(container);
     }
 
     PoolRegistry assemble(ShutdownContext shutdown) {
         Settings settings = SettingsReader.read(
-                config, catalog, processors, pool -> beans.handlerOf(pool).isPresent());
+                config, catalog, pool -> beans.handlerOf(pool).isPresent());
         SettingsReader.warnings(config, catalog, settings).forEach(LOG::warn);
 
         Contexts contexts = new Contexts(container);
@@ -86,8 +87,7 @@ final class PoolAssembly {
         shutdown.addShutdownTask(registry::stop);
 
         if (!settings.reloadInterval().isZero()) {
-            LimitsReloader reloader =
-                    new LimitsReloader(watched, catalog, config, settings.reloadFile(), processors, threads::now);
+            LimitsReloader reloader = new LimitsReloader(watched, catalog, config, settings.reloadFile(), threads::now);
             reloader.run();
             threads.repeat("reload", settings.reloadInterval(), reloader);
         }

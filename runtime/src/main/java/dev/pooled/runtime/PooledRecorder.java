@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Pool;
 import dev.pooled.runtime.config.PoolCatalog;
+import dev.pooled.runtime.invoke.InheritedMethods;
+import dev.pooled.runtime.messaging.Consumers;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,14 @@ public class PooledRecorder {
 
     public Supplier<Pool> pool(Supplier<PoolRegistry> registry, String name) {
         return () -> registry.get().get(name);
+    }
+
+    public Supplier<InheritedMethods> inheritedMethods(Map<String, String> pools) {
+        return () -> new InheritedMethods(pools);
+    }
+
+    public Supplier<Consumers> consumers(Set<String> ofPayloads, Set<String> ofMessages, Set<String> fedByMethods) {
+        return () -> new Consumers(ofPayloads, ofMessages, fedByMethods);
     }
 
     public void start(Supplier<PoolRegistry> registry) {

@@ -58,17 +58,20 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "io.micrometer.., PoolMeters",
+        "io.micrometer.., micrometer\\..*",
         "jakarta.transaction.., JtaTransactions",
         "com.arjuna.., JtaTransactions",
         "io.quarkus.security.., IdentityCarrier",
         "io.opentelemetry.., TraceCarrier",
-        "io.vertx.., VertxEventLoops",
-        "jakarta.ws.rs.., TaskRejectedMapper",
+        "io.vertx.., Vertx\\w+|DrainingChannels",
+        "jakarta.ws.rs.., rest\\..*",
+        "org.jboss.resteasy.., rest\\..*",
+        "org.eclipse.microprofile.reactive.messaging.., DrainingChannels",
+        "io.quarkus.scheduler.., ScheduledJobs",
         "org.eclipse.microprofile.health.., PoolsHealthCheck"
     })
-    void anOptionalDependencyHasOneClassThatNothingImports(String library, String integration) {
-        String itself = ".*\\." + integration + "(\\$.*)?";
+    void anOptionalDependencyStaysInClassesThatNothingImports(String library, String integration) {
+        String itself = ".*\\.(" + integration + ")(\\$.*)?";
         noClasses()
                 .that()
                 .haveNameNotMatching(itself)

@@ -2,13 +2,12 @@ package dev.pooled.deployment.audit;
 
 import dev.pooled.deployment.ApplicationCodeBuildItem;
 import dev.pooled.deployment.ProblemBuildItem;
-import dev.pooled.runtime.config.Entries;
+import dev.pooled.runtime.config.Converters;
+import dev.pooled.runtime.config.Listing;
 import dev.pooled.runtime.config.PooledBuildConfig;
-import dev.pooled.runtime.config.Values;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
@@ -24,14 +23,19 @@ class ThreadAuditProcessor {
         OFF
     }
 
+    private static Mode modeOf(String text, BuildProducer<ProblemBuildItem> problems) {
+        try {
+            return Converters.isOff(text) ? Mode.OFF : Converters.choice(text, Mode.class);
+        } catch (IllegalArgumentException e) {
+            problems.produce(new ProblemBuildItem("quarkus.pooled.audit=" + text + " is not valid. " + e.getMessage()));
+            return Mode.OFF;
+        }
+    }
+
     @BuildStep
     FindingsBuildItem audit(
             PooledBuildConfig config, ApplicationCodeBuildItem code, BuildProducer<ProblemBuildItem> problems) {
-        Entries entries = new Entries(key -> Optional.of(config.audit()));
-        Mode mode = entries.read(
-                        "quarkus.pooled.audit", text -> Values.isOff(text) ? Mode.OFF : Values.choice(text, Mode.class))
-                .orElse(Mode.OFF);
-        entries.problems().forEach(problem -> problems.produce(new ProblemBuildItem(problem)));
+        Mode mode = modeOf(config.audit().strip(), problems);
         if (mode == Mode.OFF) {
             return new FindingsBuildItem(List.of());
         }
@@ -40,7 +44,7 @@ class ThreadAuditProcessor {
                 .filter(finding -> !ignored.test(finding.place()))
                 .toList();
         if (!findings.isEmpty()) {
-            String report = Entries.listing(
+            String report = Listing.of(
                     "The application makes threads outside a pool, where they are neither bounded, metered nor drained. "
                             + "Replace these, or list them in quarkus.pooled.audit-ignore",
                     findings.stream().map(Finding::toString).toList());

@@ -76,7 +76,7 @@ class ContextTest extends Harness {
         }
 
         assertThat(own).isEqualTo("plain " + span.getSpanContext().getTraceId() + " null admin-ltd");
-        assertThat(witness.seen).containsEntry("plain", expectedOf(route, "admin", own));
+        assertThat(witness.seen).containsEntry("plain", "admin " + own);
         assertThat(association.getIdentity().getPrincipal().getName()).isEqualTo("admin");
         assertThat(Span.current().getSpanContext().isValid()).isFalse();
     }
@@ -108,13 +108,8 @@ class ContextTest extends Harness {
     private CompletableFuture<String> call(String origin, Route route, String id, String user) {
         return get("/" + origin + "/" + route + "/" + id, user).thenApply(response -> {
             assertThat(response.body()).matches(id + " (?!0{32})[0-9a-f]{32} null " + user + "-ltd");
-            return expectedOf(route, user, response.body());
+            return user + " " + response.body();
         });
-    }
-
-    /** A synchronous stage is no task, so no decorator brings it the tenant. */
-    private static String expectedOf(Route route, String user, String callersOwn) {
-        return user + " " + (route == Route.SYNC_STAGE ? callersOwn.replace(user + "-ltd", "none") : callersOwn);
     }
 
     @Test

@@ -262,6 +262,18 @@ class TransactionsTest extends Harness {
     }
 
     @Test
+    void aTransactionCanCommitWithTheTasksScope() {
+        pools.get("one")
+                .runAsync(() -> {
+                    QuarkusTransaction.begin(QuarkusTransaction.beginOptions().commitOnRequestScopeEnd());
+                    bank.open("with the scope");
+                })
+                .join();
+
+        assertThat(bank.accounts()).containsExactly("with the scope");
+    }
+
+    @Test
     void aTransactionThatATaskLeavesOpenEndsItsUni() {
         CompletableFuture<Void> unsubscribed = new CompletableFuture<>();
         Uni<Object> careless = bank.neverAnswering(QuarkusTransaction::begin, () -> unsubscribed.complete(null));

@@ -2,7 +2,6 @@ package dev.pooled.runtime.config;
 
 import io.smallrye.config.EnvConfigSource;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -85,7 +84,7 @@ public final class PoolNames {
 
     /** The sentences for a name that no pool has. */
     public static String remedy(String name, Collection<String> known) {
-        return didYouMean(name, known) + " To declare a new pool, set " + PoolKey.PROFILE.of(name)
+        return didYouMean(name, known) + " To declare a new pool, set " + Keys.of(name, "profile")
                 + " in application.properties.";
     }
 
@@ -108,9 +107,6 @@ public final class PoolNames {
     }
 
     private static String anyKey(UnaryOperator<String> spelling) {
-        return Arrays.stream(PoolKey.values())
-                .map(PoolKey::suffix)
-                .map(spelling)
-                .collect(Collectors.joining("|"));
+        return Keys.settings().map(spelling).collect(Collectors.joining("|"));
     }
 }

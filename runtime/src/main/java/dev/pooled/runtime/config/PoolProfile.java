@@ -27,7 +27,7 @@ public enum PoolProfile {
     /** The profile whose name is exactly this pool's. */
     public static Optional<PoolProfile> ofPool(String pool) {
         return Arrays.stream(values())
-                .filter(profile -> Values.spelling(profile).equals(pool))
+                .filter(profile -> Converters.spelling(profile).equals(pool))
                 .findFirst();
     }
 }

@@ -1,5 +1,9 @@
 package dev.pooled.runtime.config;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.pooled.PoolLimits;
 import dev.pooled.runtime.engine.EngineSettings;
 import java.time.Duration;
 
@@ -9,6 +13,41 @@ public record PoolSettings(
 
     /** When a pool raises alerts. */
     public record Thresholds(double utilization, double queueUsage, Duration hungAfter) {}
+
+    public static PoolSettings of(String name, PoolCatalog catalog, PooledConfig all) {
+        PooledConfig.PoolConfig config = requireNonNull(all.pools().get(name));
+        EngineSettings engine = new EngineSettings(
+                name,
+                limits(config, requireNonNull(catalog.profiles().get(name))),
+                config.rejectionPolicy(),
+                config.growth() == PooledConfig.Growth.THREADS_FIRST,
+                config.threads() == PooledConfig.Threads.VIRTUAL,
+                NANOSECONDS.convert(config.keepAlive()),
+                config.allowCoreTimeout(),
+                NANOSECONDS.convert(config.queueTimeout()),
+                NANOSECONDS.convert(config.runTimeout()),
+                config.maxPendingStages());
+        return new PoolSettings(
+                engine,
+                config.prestart(),
+                config.threadNamePrefix().orElse(name + "-task-worker-"),
+                config.shutdown().waitForTasks() ? config.shutdown().timeout() : Duration.ZERO,
+                new Thresholds(
+                        config.alert().utilization(),
+                        config.alert().queueUsage(),
+                        config.alert().hungAfter()));
+    }
+
+    /** If only one of the core and maximum sizes is set, the profile's other one is adjusted to fit it. */
+    private static PoolLimits limits(PooledConfig.PoolConfig config, PoolProfile profile) {
+        PoolLimits inherited = profile.limits(Runtime.getRuntime().availableProcessors());
+        int max = config.maxSize()
+                .orElse(Math.max(inherited.maxSize(), config.coreSize().orElse(0)));
+        return new PoolLimits(
+                Math.min(config.coreSize().orElse(inherited.coreSize()), max),
+                max,
+                config.queueCapacity().orElse(inherited.queueCapacity()));
+    }
 
     public String name() {
         return engine.pool();

@@ -16,8 +16,10 @@ import java.util.Optional;
 @ConfigRoot(phase = ConfigPhase.BUILD_AND_RUN_TIME_FIXED)
 public interface PooledBuildConfig {
 
+    String DEFAULT_POOL = "common";
+
     /** The pool of a {@code @Pooled} method that names none. */
-    @WithDefault("common")
+    @WithDefault(DEFAULT_POOL)
     String defaultPool();
 
     /** What the build does about application code that makes threads outside a pool: {@code warn}, {@code fail} or {@code off}. */

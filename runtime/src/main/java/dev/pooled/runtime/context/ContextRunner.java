@@ -3,6 +3,8 @@ package dev.pooled.runtime.context;
 import io.quarkus.arc.InjectableContext.ContextState;
 import io.quarkus.arc.ManagedContext;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextController;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logmanager.MDC;
@@ -53,16 +55,18 @@ public final class ContextRunner {
 
     void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, ContextState scope) throws Exception {
 
-        borrowThread(mdc, carried, ending -> null, scope);
+        // The scope has what these wrote to it, and the task may have changed that since.
+        ThreadContextSnapshot[] others = Stream.of(carried)
+                .filter(snapshot -> !(snapshot instanceof ScopeSnapshot))
+                .toArray(ThreadContextSnapshot[]::new);
+        borrowThread(mdc, others, ending -> null, scope);
     }
 
     private @Nullable Object borrowThread(
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
-        Thread thread = Thread.currentThread();
-        ClassLoader ownLoader = thread.getContextClassLoader();
         Runnable resumeTransaction = transactions.suspend();
-        Runnable rejoinEventLoop = eventLoops.leave();
-        Map<String, Object> ownMdc = LogContext.capture();
+        // With Vert.x, the work gets a context of its own for its MDC, and the thread's stays as it is.
+        Map<String, Object> ownMdc = eventLoops == EventLoops.ABSENT ? LogContext.capture() : Map.of();
         ContextState ownScope = requestScope.getStateIfActive();
         try {
             return runOnBareThread(mdc, carried, work, scope);
@@ -74,10 +78,6 @@ public final class ContextRunner {
                 requestScope.deactivate();
             }
             LogContext.add(ownMdc);
-            if (rejoinEventLoop != null) {
-                rejoinEventLoop.run();
-                thread.setContextClassLoader(ownLoader);
-            }
             if (resumeTransaction != null) {
                 resumeTransaction.run();
             }
@@ -88,9 +88,12 @@ public final class ContextRunner {
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
         Thread thread = Thread.currentThread();
         ClassLoader ownLoader = thread.getContextClassLoader();
+        Runnable leaveVertxContext = eventLoops.enterNewContext();
         try {
             useLoader(thread, applicationLoader);
-            MDC.clear();
+            if (leaveVertxContext == null) {
+                MDC.clear();
+            }
             LogContext.add(mdc);
             requestScope.activate(scope);
             return carry(carried, 0, work, scope);
@@ -99,7 +102,11 @@ public final class ContextRunner {
             if (requestScope.isActive()) {
                 requestScope.deactivate();
             }
-            MDC.clear();
+            if (leaveVertxContext == null) {
+                MDC.clear();
+            } else {
+                leaveVertxContext.run();
+            }
             useLoader(thread, ownLoader);
         }
     }
@@ -151,7 +158,7 @@ public final class ContextRunner {
         boolean keepsScope = false;
         try {
             Object result = work.runIn(scope);
-            if (transactions.discardLeftover()) {
+            if (transactions.isOpen() && !commitsWithScope(result, scope)) {
                 Unfinished.stopIfAny(result);
                 throw new IllegalStateException("The task left a transaction open, which was rolled back. "
                         + "Commit it before returning, or use @Transactional.");
@@ -162,9 +169,20 @@ public final class ContextRunner {
             transactions.discardLeftover();
             throw failure;
         } finally {
-            if (!keepsScope) {
+            if (!keepsScope && scope.isValid()) {
                 requestScope.destroy(scope);
             }
         }
+    }
+
+    /** Ends the scope, which commits a transaction that was begun with {@code commitOnRequestScopeEnd}. */
+    private boolean commitsWithScope(@Nullable Object result, ContextState scope) {
+        if (result instanceof Unfinished) {
+            return false;
+        }
+        AtomicBoolean committed = new AtomicBoolean();
+        transactions.whenEnded(committed::set);
+        requestScope.destroy(scope);
+        return committed.get();
     }
 }

@@ -1,7 +1,9 @@
 package dev.pooled.runtime.context;
 
+import dev.pooled.TaskContextCarrier;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.arc.InstanceHandle;
+import jakarta.enterprise.inject.Any;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
@@ -24,19 +26,25 @@ public final class Contexts {
     public Contexts(ArcContainer container) {
         this.transactions = beansOf(container, Transactions.class).findAny().orElse(Transactions.ABSENT);
         this.eventLoops = beansOf(container, EventLoops.class).findAny().orElse(EventLoops.ABSENT);
-        this.carriers = Stream.concat(beansOf(container, Carrier.class), ProviderCarrier.discover())
+        this.carriers = Stream.of(
+                        beansOf(container, Carrier.class),
+                        ProviderCarrier.discover(),
+                        // Last, so that they can read the identity and the trace.
+                        beansOf(container, TaskContextCarrier.class)
+                                .map(carrier -> new ApplicationCarrier(carrier, container.requestContext())))
+                .flatMap(carriers -> carriers)
                 .toArray(Carrier[]::new);
         this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
     }
 
     /** Asking for one instance of an absent bean would make ArC load the types of all beans that it has removed. */
     private static <T> Stream<T> beansOf(ArcContainer container, Class<T> type) {
-        return container.listAll(type).stream().map(InstanceHandle::get);
+        return container.listAll(type, Any.Literal.INSTANCE).stream().map(InstanceHandle::get);
     }
 
     /** Copies the current thread's context. */
-    public TaskContext capture() {
-        return new TaskContext(runner, LogContext.capture(), captureCarried());
+    public TaskContext capture(@Nullable Decoration decoration) {
+        return new TaskContext(runner, LogContext.capture(), captureCarried(), decoration);
     }
 
     /** Copies all but the MDC. The class loader is nearly always the application's, which needs no snapshot. */
@@ -66,7 +74,7 @@ public final class Contexts {
 
     /** A context that belongs to no caller. */
     public TaskContext blank() {
-        return new TaskContext(runner, Map.of(), NO_SNAPSHOTS);
+        return new TaskContext(runner, Map.of(), NO_SNAPSHOTS, null);
     }
 
     public ContextRunner runner() {

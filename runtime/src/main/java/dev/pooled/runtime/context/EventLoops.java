@@ -8,8 +8,8 @@ public interface EventLoops {
 
     EventLoops ABSENT = new EventLoops() {};
 
-    /** Steps out of any context, and returns what steps back in. */
-    default @Nullable Runnable leave() {
+    /** Puts the thread on a new, empty context, and returns what puts it back. Null if there is no Vert.x. */
+    default @Nullable Runnable enterNewContext() {
         return null;
     }
 

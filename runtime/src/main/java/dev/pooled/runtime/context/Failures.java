@@ -1,6 +1,8 @@
 package dev.pooled.runtime.context;
 
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 
 /** Passes exceptions on as they were thrown. */
 public final class Failures {
@@ -23,6 +25,11 @@ public final class Failures {
         } catch (RuntimeException | StackOverflowError brokenMessage) {
             return new CompletionException(failure.getClass().getName(), failure);
         }
+    }
+
+    /** A failure and its causes, as far as anyone would wrap one. The causes may form a cycle. */
+    public static Stream<Throwable> causesOf(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20);
     }
 
     /** Takes off the wrapper that a dependent stage puts on. */

@@ -12,16 +12,11 @@ import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.operators.uni.builders.UniCreateFromKnownItem;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.context.spi.ThreadContextController;
-import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the {@code SecurityIdentity}, without forcing a lazy authentication that the task may never need. */
 @Singleton
 public class IdentityCarrier implements Carrier {
-
-    /** The identity lives in the task's request scope and ends with it. */
-    private static final ThreadContextController NOTHING_TO_UNDO = () -> {};
 
     private final CurrentIdentityAssociation association;
     private final ManagedContext requestScope = Arc.container().requestContext();
@@ -31,13 +26,13 @@ public class IdentityCarrier implements Carrier {
     }
 
     @Override
-    public ThreadContextSnapshot capture() {
-        if (!requestScope.isActive()) {
-            return () -> NOTHING_TO_UNDO;
+    public ScopeSnapshot capture() {
+        Uni<SecurityIdentity> deferred = callersIdentity();
+        if (deferred == null) {
+            return ScopeSnapshot.EMPTY;
         }
-        Uni<SecurityIdentity> deferred = association.getDeferredIdentity();
         Awaited identity = deferred instanceof Awaited awaited ? awaited : new Awaited(deferred);
-        return () -> {
+        return new ScopeSnapshot(() -> {
             SecurityIdentity known = identity.known;
             // Quarkus refuses to read a deferred identity on an event loop, where a stage may well run.
             if (known == null) {
@@ -45,8 +40,16 @@ public class IdentityCarrier implements Carrier {
             } else {
                 association.setIdentity(known);
             }
-            return NOTHING_TO_UNDO;
-        };
+        });
+    }
+
+    private @Nullable Uni<SecurityIdentity> callersIdentity() {
+        try {
+            return requestScope.isActive() ? association.getDeferredIdentity() : null;
+        } catch (UnsupportedOperationException noDuplicatedContext) {
+            // With quarkus.http.auth.propagate-security-identity, only code on such a context has an identity.
+            return null;
+        }
     }
 
     /**

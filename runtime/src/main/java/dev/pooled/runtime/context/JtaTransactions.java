@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +86,7 @@ public class JtaTransactions implements Transactions {
 
     @Override
     public @Nullable Runnable suspend() {
-        if (BasicAction.Current() == null) {
+        if (!isOpen()) {
             return null;
         }
         TransactionManager manager = managers.get();
@@ -97,25 +98,46 @@ public class JtaTransactions implements Transactions {
         }
     }
 
+    @Override
+    public ThreadContextSnapshot share() {
+        if (!isOpen()) {
+            return ScopeSnapshot.EMPTY;
+        }
+        TransactionManager manager = managers.get();
+        try {
+            Transaction shared = manager.getTransaction();
+            return () -> {
+                resume(manager, shared);
+                return this::suspend;
+            };
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not read the task's transaction", e);
+        }
+    }
+
     private static void resume(TransactionManager manager, Transaction transaction) {
         try {
             manager.resume(transaction);
         } catch (SystemException | InvalidTransactionException e) {
-            throw new IllegalStateException("Could not resume the caller's transaction", e);
+            throw new IllegalStateException("Could not resume a transaction", e);
         }
     }
 
     @Override
-    public boolean discardLeftover() {
-        if (BasicAction.Current() == null) {
-            return false;
+    public boolean isOpen() {
+        return BasicAction.Current() != null;
+    }
+
+    @Override
+    public void discardLeftover() {
+        if (!isOpen()) {
+            return;
         }
         try {
             managers.get().rollback();
         } catch (SystemException | IllegalStateException e) {
             LOG.error("Could not roll back a transaction that a task left open", e);
         }
-        return true;
     }
 
     /** One for a whole transaction, because Narayana calls separate ones in reverse order. */

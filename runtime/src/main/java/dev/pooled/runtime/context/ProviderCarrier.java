@@ -12,10 +12,13 @@ import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 /** Carries the context of one of the application's, or another library's, MicroProfile providers. */
 record ProviderCarrier(ThreadContextProvider provider) implements Carrier {
 
-    /** The pool handles these itself. Quarkus's providers of the first three share or leak the caller's state. */
+    /** The pool handles these itself. Quarkus's providers of the first four share or leak the caller's state. */
     private static final String[] HANDLED_HERE = {
-        ThreadContext.CDI, ThreadContext.TRANSACTION, "OpenTelemetry", Contexts.FOLLOW_UP_TYPE
+        ThreadContext.CDI, ThreadContext.TRANSACTION, "OpenTelemetry", "JAX-RS", Contexts.FOLLOW_UP_TYPE
     };
+
+    /** This is the caller's request itself, which a task must not see even when it runs on the caller's thread. */
+    private static final String SERVLET = "Servlet";
 
     static Stream<Carrier> discover() {
         return SmallRyeContextManagerProvider.getManager()
@@ -24,13 +27,15 @@ record ProviderCarrier(ThreadContextProvider provider) implements Carrier {
                 .propagatedProviders
                 .stream()
                 .sorted(Comparator.comparing(ThreadContextProvider::getThreadContextType))
-                .map(ProviderCarrier::new);
+                .map(provider -> provider.getThreadContextType().equals(SERVLET)
+                        ? () -> provider.clearedContext(Map.of())
+                        : new ProviderCarrier(provider));
     }
 
     @Override
     public ThreadContextSnapshot capture() {
         ThreadContextSnapshot snapshot = provider.currentContext(Map.of());
         // SmallRye lets a provider answer null when it has nothing to carry.
-        return snapshot == null ? () -> () -> {} : snapshot;
+        return snapshot == null ? ScopeSnapshot.EMPTY : snapshot;
     }
 }

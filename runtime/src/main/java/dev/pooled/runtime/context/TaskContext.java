@@ -9,16 +9,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A copy of a caller's context, which can be put on any thread, any number of times, and is always taken off again.
  *
- * @param carried all but the MDC, outermost first
+ * @param carried all but the MDC and the decoration, outermost first
+ * @param decoration null if the pool has no decorators
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record TaskContext(ContextRunner runner, Map<String, Object> mdc, ThreadContextSnapshot[] carried) {
+public record TaskContext(
+        ContextRunner runner,
+        Map<String, Object> mdc,
+        ThreadContextSnapshot[] carried,
+        @Nullable Decoration decoration) {
 
     /** Runs code, in a new request scope, on a thread that gets its own context back afterwards. */
     @SuppressWarnings({"unchecked", "NullAway"})
     public <T extends @Nullable Object> T get(Supplier<T> code) {
         try {
-            return (T) runner.runOnBorrowedThread(mdc, carried, scope -> code.get());
+            return (T) runner.runOnBorrowedThread(
+                    mdc, carried, scope -> decoration == null ? code.get() : decoration.around(code::get));
         } catch (Exception e) {
             throw Failures.rethrow(e);
         }

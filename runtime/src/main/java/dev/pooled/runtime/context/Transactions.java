@@ -1,6 +1,7 @@
 package dev.pooled.runtime.context;
 
 import java.util.function.Consumer;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /** The current thread's transaction. The defaults are those of an application that has no transaction manager. */
@@ -34,8 +35,16 @@ public interface Transactions {
         return null;
     }
 
-    /** Rolls back a transaction that a task began and did not end, and says if there was one. */
-    default boolean discardLeftover() {
+    /** Returns what puts the current transaction, if there is one, on another thread as well. */
+    default ThreadContextSnapshot share() {
+        return ScopeSnapshot.EMPTY;
+    }
+
+    /** Whether the thread has a transaction, in whatever state. */
+    default boolean isOpen() {
         return false;
     }
+
+    /** Rolls back any transaction that a task began and did not end. */
+    default void discardLeftover() {}
 }

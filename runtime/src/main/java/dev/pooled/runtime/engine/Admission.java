@@ -37,7 +37,14 @@ final class Admission {
             return verdict;
         }
         workers.retryStartIfEmpty();
-        return scheduler.admit(task) ? Verdict.ACCEPTED : Verdict.FULL;
+        if (scheduler.admit(task)) {
+            return Verdict.ACCEPTED;
+        }
+        if (task.kind() == Task.Kind.PART) {
+            tasks.move(task, TaskState.DEFERRED);
+            return Verdict.ACCEPTED;
+        }
+        return Verdict.FULL;
     }
 
     /**
@@ -82,6 +89,9 @@ final class Admission {
             return null;
         }
         Scheduler.Phase phase = scheduler.phase();
+        if (task.kind() == Task.Kind.PART && phase != Scheduler.Phase.STOPPED) {
+            return null;
+        }
         if (phase == Scheduler.Phase.STOPPED || (phase == Scheduler.Phase.DRAINING && !task.followUp)) {
             return refuse(task, Refusal.CLOSED);
         }

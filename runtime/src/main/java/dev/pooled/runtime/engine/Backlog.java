@@ -17,7 +17,7 @@ final class Backlog {
     /** Gives a task its place in the order, and returns the list that it is to join. */
     IntrusiveList<Task> listFor(Task task) {
         task.ticket = nextTicket++;
-        return task.kind() == Task.Kind.BARE ? undroppable : droppable;
+        return task.isDroppable() ? droppable : undroppable;
     }
 
     /** The task that gets the next free slot. */

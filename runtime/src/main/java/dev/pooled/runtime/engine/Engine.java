@@ -188,6 +188,12 @@ public final class Engine {
         return thread == null ? null : thread.engine();
     }
 
+    /** The task whose body the current thread is in, if any. */
+    public static @Nullable Task currentTask() {
+        ThreadState thread = ThreadState.current();
+        return thread == null || thread.innermost == null ? null : thread.innermost.task;
+    }
+
     /** The tasks whose bodies are on the current thread's stack. */
     public static List<Task> currentTasks() {
         ThreadState thread = ThreadState.current();
@@ -268,7 +274,10 @@ public final class Engine {
     }
 
     private static List<TaskInfo> describe(List<Task> tasks) {
-        return tasks.stream().map(task -> task.describe(task.hasStarted())).toList();
+        return tasks.stream()
+                .filter(Task::isCounted)
+                .map(task -> task.describe(task.hasStarted()))
+                .toList();
     }
 
     public boolean isOpen() {

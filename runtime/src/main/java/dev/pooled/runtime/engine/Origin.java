@@ -31,6 +31,20 @@ public final class Origin {
         return ThreadState.originOf(ThreadState.current());
     }
 
+    /** Runs an action as follow-up work or as work from outside, whatever the thread was doing before. */
+    public static void runAs(boolean followUp, Runnable action) {
+        ThreadState thread = ThreadState.currentOrNew();
+        Origin outer = thread.origin;
+        thread.enter();
+        try {
+            thread.origin = followUp ? new Origin(null) : null;
+            action.run();
+        } finally {
+            thread.origin = outer;
+            thread.exit();
+        }
+    }
+
     /**
      * Runs the action of a stage.
      *

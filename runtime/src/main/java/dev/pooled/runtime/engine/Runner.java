@@ -157,7 +157,8 @@ final class Runner {
         // Tasks that complete one another are delivered recursively, so a long chain goes on from a fresh stack.
         // Only a caller that is rejected has to learn of it at once.
         boolean callerWaits = task.outcome == Outcome.REJECTED && task.kind() != Task.Kind.STAGE;
-        if (thread.deliveries >= Bounds.NESTED_DELIVERIES && !callerWaits) {
+        boolean observedOnEventLoop = task.outcome == Outcome.FAILED && task.hasFailureObservers() && !host.mayBlock();
+        if (observedOnEventLoop || (thread.deliveries >= Bounds.NESTED_DELIVERIES && !callerWaits)) {
             engine.change(scheduler -> scheduler.handOff(task));
             return;
         }

@@ -235,7 +235,7 @@ final class Scheduler {
         workers.check();
         if (settings.queueTimeout() > 0 && workers.areTooFewFor(tasks.count(TaskState.READY))) {
             for (Task task : tasks.in(TaskState.READY)) {
-                if (task.deadline <= now && task.kind() != Task.Kind.BARE) {
+                if (task.deadline <= now && task.isDroppable()) {
                     giveUp(task, Refusal.EXPIRED, TaskState.UNDELIVERED);
                 }
             }

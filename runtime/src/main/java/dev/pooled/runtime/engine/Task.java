@@ -17,7 +17,9 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         /** A {@code void} method. */
         VOID,
         /** A bare runnable. It may hide someone else's future, so it is never dropped. */
-        BARE
+        BARE,
+        /** The rest of a task that has started, after an interceptor has changed threads. It is never refused or dropped. */
+        PART
     }
 
     /** Marks the work that this task sets off. */
@@ -110,6 +112,16 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         return false;
     }
 
+    /** Whether it is a task in its own right, with an outcome in the pool's figures. Asked under the lock. */
+    protected boolean isCounted() {
+        return true;
+    }
+
+    /** Whether the delivery of a failure would call observers, which may block. */
+    protected boolean hasFailureObservers() {
+        return false;
+    }
+
     /** Whether {@link #run} can return a {@link Continuation}. Asked under the lock. */
     protected boolean mayReturnStage() {
         return false;
@@ -146,6 +158,11 @@ public abstract class Task extends IntrusiveList.Node<Task> {
             callbacks.run();
             return true;
         });
+    }
+
+    /** Whether {@code queue-timeout} and the discarding policies apply. */
+    final boolean isDroppable() {
+        return kind() != Kind.BARE && kind() != Kind.PART;
     }
 
     final boolean hasStarted() {

@@ -51,6 +51,7 @@ final class Tasks {
         int fromIndex = from.ordinal();
         int toIndex = to.ordinal();
         int outcomeIndex = outcome == null ? -1 : outcome.ordinal();
+        int counted = task.isCounted() ? 1 : 0;
         if (from.waitsForRoom()) {
             waiters.release(task.waiter);
         }
@@ -59,7 +60,7 @@ final class Tasks {
         // Nothing below calls a method or allocates, so no error can strike between the list and the counts.
         task.state = to;
         if (from == TaskState.NEW) {
-            counters.submitted++;
+            counters.submitted += counted;
 
         } else {
             counts[fromIndex]--;
@@ -74,7 +75,7 @@ final class Tasks {
             queuedFollowUps += (to == TaskState.QUEUED ? 1 : 0) - (from == TaskState.QUEUED ? 1 : 0);
         }
         if (outcome != null) {
-            counters.outcomes[outcomeIndex]++;
+            counters.outcomes[outcomeIndex] += counted;
             task.outcome = outcome;
         }
     }

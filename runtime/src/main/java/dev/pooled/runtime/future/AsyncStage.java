@@ -35,10 +35,12 @@ final class AsyncStage implements Promise {
     /** The failure that {@code whenCompleteAsync} passes on, whatever its action does. */
     private volatile @Nullable Throwable inheritedFailure;
 
-    AsyncStage(Attachment attachment, Object action, Executor executor) {
-        this.attachment = attachment;
+    /** The decorators are those of the executor if that is a pool, and otherwise those of the future's own pool. */
+    AsyncStage(FuturePool own, Object action, Executor executor) {
+        requireNonNull(action);
         this.executor = requireNonNull(executor);
         FuturePool pool = poolBehind(executor);
+        this.attachment = Attachment.here(pool == null ? own : pool);
         this.submitter = pool == null ? null : pool.prepareStage(action, attachment.context());
     }
 

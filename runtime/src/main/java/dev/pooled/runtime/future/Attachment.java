@@ -1,6 +1,5 @@
 package dev.pooled.runtime.future;
 
-import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Origin;
 import java.util.function.Supplier;
@@ -13,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Attachment(TaskContext context, @Nullable Origin origin) {
 
-    public static Attachment here(Contexts contexts) {
-        return new Attachment(contexts.capture(), Origin.current());
+    public static Attachment here(FuturePool pool) {
+        return new Attachment(pool.captureContext(), Origin.current());
     }
 
     public <U> U get(Supplier<? extends U> code) {

@@ -16,14 +16,10 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
         super(pool);
     }
 
-    final Attachment attach(Object action) {
+    private StageAction stage(Object action) {
         requireNonNull(action);
         markRead();
-        return Attachment.here(pool.contexts());
-    }
-
-    private StageAction stage(Object action) {
-        return new StageAction(attach(action));
+        return new StageAction(Attachment.here(pool));
     }
 
     @Override

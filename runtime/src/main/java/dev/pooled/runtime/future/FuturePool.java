@@ -1,6 +1,5 @@
 package dev.pooled.runtime.future;
 
-import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import java.util.concurrent.Executor;
@@ -24,7 +23,8 @@ public interface FuturePool extends Executor {
 
     Engine engine();
 
-    Contexts contexts();
+    /** Copies the current thread's context, and applies the pool's decorators. */
+    TaskContext captureContext();
 
     /** Called on the thread that attaches an asynchronous stage. The task is named after the action. */
     StageSubmitter prepareStage(Object action, TaskContext context);

@@ -1,7 +1,5 @@
 package dev.pooled.runtime.future;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.pooled.runtime.context.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -41,6 +39,11 @@ public class PoolFuture<T> extends ContextualFuture<T> {
     final PoolFuture<T> relay(CompletionStage<?> other, UnaryOperator<Throwable> translation) {
         whenSettled(other, (value, failure) -> finish(value, failure == null ? null : translation.apply(failure)));
         return link(this, other);
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        return (hasResult() || !HangUp.spares(this)) && super.cancel(mayInterruptIfRunning);
     }
 
     @Override
@@ -175,13 +178,15 @@ public class PoolFuture<T> extends ContextualFuture<T> {
 
     @Override
     public CompletableFuture<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
-        AsyncStage stage = new AsyncStage(Attachment.here(pool.contexts()), requireNonNull(supplier), executor);
+        AsyncStage stage = new AsyncStage(pool, supplier, executor);
         stage.start(supplier);
         return stage.completing(this);
     }
 
     private AsyncStage stage(Object action, Executor executor) {
-        return new AsyncStage(attach(action), action, executor);
+        AsyncStage stage = new AsyncStage(pool, action, executor);
+        markRead();
+        return stage;
     }
 
     private static <U> CompletableFuture<U> startWhenReady(AsyncStage stage, PoolFuture<Supplier<?>> code) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Outermost, so that security, transactions, spans and all other interceptors apply to the work on the pool. */
 @Pooled
 @Interceptor
-@Priority(Interceptor.Priority.PLATFORM_BEFORE - 1000)
+@Priority(Integer.MIN_VALUE)
 public class PooledInterceptor {
 
     private final PooledMethods methods;

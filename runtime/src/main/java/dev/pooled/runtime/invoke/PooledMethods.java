@@ -19,33 +19,52 @@ public class PooledMethods {
 
     // Looked up at the first call, because interceptors can be created while a native image is built.
     private final Instance<Dispatchers> dispatchers;
+
+    private final InheritedMethods inherited;
     private final Map<Method, PooledMethod> methods = new ConcurrentHashMap<>();
 
-    PooledMethods(Instance<Dispatchers> dispatchers) {
+    PooledMethods(Instance<Dispatchers> dispatchers, InheritedMethods inherited) {
         this.dispatchers = dispatchers;
+        this.inherited = inherited;
     }
 
     PooledMethod of(InvocationContext invocation) {
-        PooledMethod known = methods.get(invocation.getMethod());
+        Method method = invocation.getMethod();
+        PooledMethod known = methods.get(method);
         if (known != null) {
             return known;
         }
-        Dispatchers pools = dispatchers.get();
         Pooled pooled = invocation.getInterceptorBinding(Pooled.class);
-        return methods.computeIfAbsent(invocation.getMethod(), method -> prepare(method, pooled, pools));
+        PooledMethod prepared = pooled.value().equals(InheritedMethods.MARK)
+                ? byClassOfBean(method)
+                : prepare(method, pooled.value(), pooled.afterCommit());
+        methods.putIfAbsent(method, prepared);
+        return prepared;
     }
 
-    private static PooledMethod prepare(Method method, Pooled pooled, Dispatchers pools) {
-        Dispatcher dispatcher = pools.dispatcherOf(pooled.value());
+    private PooledMethod byClassOfBean(Method method) {
+        Map<Class<?>, PooledMethod> byClass = new ConcurrentHashMap<>();
+        return invocation -> byClass.computeIfAbsent(
+                        invocation.getTarget().getClass(),
+                        type -> inherited
+                                .poolOf(type, method)
+                                .map(pool -> prepare(method, pool, false))
+                                .orElse(InvocationContext::proceed))
+                .call(invocation);
+    }
+
+    private PooledMethod prepare(Method method, String pool, boolean afterCommit) {
+        Dispatchers pools = dispatchers.get();
+        Dispatcher dispatcher = pools.dispatcherOf(pool);
         String name = Body.nameOf(method);
         TaskTimer timer = pools.timerFor(dispatcher.engine().pool(), method);
         if (method.getReturnType() == void.class) {
             return PooledMethod.returningVoid(
-                    dispatcher.methodSite(Task.Kind.VOID, new Invocation(name), timer), pooled.afterCommit());
+                    dispatcher.methodSite(Task.Kind.VOID, new CallBody(name), timer), afterCommit);
         }
         if (method.getReturnType() == Uni.class) {
             return PooledUni.method(dispatcher, name, timer);
         }
-        return PooledMethod.returningFuture(dispatcher.methodSite(Task.Kind.RESULT, new Invocation(name), timer));
+        return PooledMethod.returningFuture(dispatcher.methodSite(Task.Kind.RESULT, new CallBody(name), timer));
     }
 }

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
 import dev.pooled.TaskInfo;
-import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Engines;
@@ -118,6 +118,6 @@ public final class Drain {
                 .collect(Collectors.joining(", "));
         LOG.warnf(
                 "Pool %s abandoned %d unfinished tasks at shutdown: %s. Raise %s, or save them on PoolStopped.",
-                pool.pool(), pool.abandoned().size(), byMethod, PoolKey.SHUTDOWN_TIMEOUT.of(pool.pool()));
+                pool.pool(), pool.abandoned().size(), byMethod, Keys.of(pool.pool(), "shutdown.timeout"));
     }
 }

@@ -38,6 +38,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
+        TagClashes.watch(registry);
         configured.complete(registry);
     }
 

@@ -2,7 +2,7 @@ package dev.pooled.runtime.monitor;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
-import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.engine.Snapshot;
 import java.util.Locale;
 import java.util.Optional;
@@ -54,8 +54,8 @@ final class Advisor {
         double threads = Math.min(demand(arrivals, queued + compute + wait), cap(compute, wait, stalled));
         int size = (int) Math.max(1, Math.min(Math.ceil(threads), ceiling));
 
-        text.append(PoolKey.CORE_SIZE.of(pool)).append('=').append(size).append('\n');
-        text.append(PoolKey.MAX_SIZE.of(pool)).append('=').append(size).append('\n');
+        text.append(Keys.of(pool, "core-size")).append('=').append(size).append('\n');
+        text.append(Keys.of(pool, "max-size")).append('=').append(size).append('\n');
         return new SizingAdvice(
                 Optional.of(new PoolLimits(size, size, load.to().limits().queueCapacity())), text.toString());
     }

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.PoolAlert;
 import dev.pooled.PoolAlert.Kind;
 import dev.pooled.PoolLimits;
-import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
@@ -39,7 +39,7 @@ final class Alerts {
     void check() {
         Snapshot now = engine.snapshot();
         PoolLimits limits = now.limits();
-        String raiseMax = "Raise " + PoolKey.MAX_SIZE.of(engine.pool());
+        String raiseMax = "Raise " + Keys.of(engine.pool(), "max-size");
 
         boolean pressed = now.queued() > 0 || limits.queueCapacity() == 0;
         track(
@@ -54,7 +54,7 @@ final class Alerts {
                 now,
                 limits.queueCapacity() > 0 && reaches(now.queued(), limits.queueCapacity(), thresholds.queueUsage()),
                 () -> "has " + now.queued() + " of " + limits.queueCapacity() + " places in its queue taken (" + now
-                        + "). Raise " + PoolKey.CORE_SIZE.of(engine.pool()) + ".");
+                        + "). Raise " + Keys.of(engine.pool(), "core-size") + ".");
 
         long overflows = now.refused() + now.callerRuns() - overflowsSeen;
         overflowsSeen += overflows;
@@ -63,7 +63,7 @@ final class Alerts {
                 now,
                 overflows > 0,
                 () -> "refused, or left to their callers, " + overflows + " tasks since the last check (" + now + "). "
-                        + raiseMax + " or " + PoolKey.QUEUE_CAPACITY.of(engine.pool()) + ".");
+                        + raiseMax + " or " + Keys.of(engine.pool(), "queue-capacity") + ".");
 
         Optional<Activity> hung = engine.activities().stream()
                 .filter(activity -> activity.ageNanos() >= NANOSECONDS.convert(thresholds.hungAfter()))
@@ -77,7 +77,7 @@ final class Alerts {
 
     private String describe(Activity task) {
         String what = task.name() + " for " + NANOSECONDS.toSeconds(task.ageNanos()) + " s";
-        String timeout = PoolKey.RUN_TIMEOUT.of(engine.pool());
+        String timeout = Keys.of(engine.pool(), "run-timeout");
         return switch (task.kind()) {
             case BODY ->
                 "has been running " + what + " on " + task.threadName() + ". " + timeout + " would interrupt it.\n"

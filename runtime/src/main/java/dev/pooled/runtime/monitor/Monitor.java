@@ -1,7 +1,7 @@
 package dev.pooled.runtime.monitor;
 
 import dev.pooled.PoolAlert;
-import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.Keys;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -30,8 +30,8 @@ public final class Monitor {
         for (WatchedPool pool : pools) {
             String advice = pool.advice()
                     .limits()
-                    .map(advised -> "; advised " + PoolKey.CORE_SIZE.of(pool.name()) + "=" + advised.coreSize() + " "
-                            + PoolKey.MAX_SIZE.of(pool.name()) + "=" + advised.maxSize())
+                    .map(advised -> "; advised " + Keys.of(pool.name(), "core-size") + "=" + advised.coreSize() + " "
+                            + Keys.of(pool.name(), "max-size") + "=" + advised.maxSize())
                     .orElse("");
             LOG.infof("Pool %s: %s%s", pool.name(), pool.engine().snapshot(), advice);
         }

@@ -2,21 +2,23 @@ package dev.pooled.runtime.monitor;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolNames;
 import io.smallrye.config.PropertiesConfigSource;
-import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 
 /** The last readable content of {@code reload-file}. */
 final class ReloadFile {
@@ -24,24 +26,21 @@ final class ReloadFile {
     /** A file that is written in place is empty or cut short for a moment, so a change must last this long. */
     private static final long SETTLING_NANOS = MILLISECONDS.toNanos(50);
 
-    private static final Pattern SIZE_KEY =
-            Pattern.compile("(?:%[^.]+\\.)?quarkus\\.pooled\\.(.+)\\.(?:core-size|max-size|queue-capacity)");
-
     private final Path path;
-    private final List<String> profiles;
+
     private final Set<String> pools;
     private String text = "";
-    private Config values = new SmallRyeConfigBuilder().build();
+    private Map<String, String> values = Map.of();
     private List<String> strayKeys = List.of();
 
-    ReloadFile(Path path, List<String> profiles, Set<String> pools) {
+    ReloadFile(Path path, Set<String> pools) {
         this.path = path;
-        this.profiles = profiles;
+
         this.pools = pools;
     }
 
-    Optional<String> get(String key) {
-        return values.getOptionalValue(key.replace("\"", ""), String.class);
+    ConfigSource source() {
+        return new PropertiesConfigSource(values, path.toString(), Integer.MAX_VALUE);
     }
 
     /** Reads the file again, and returns what is wrong with it. */
@@ -63,31 +62,31 @@ final class ReloadFile {
 
     private void parse(String content) throws IOException {
         Properties properties = new Properties();
-        // Without quotes, a size here goes before the same one elsewhere, whichever of the two has them.
-        properties.load(new StringReader(content.replace("\uFEFF", "").replace("\"", "")));
-        values = new SmallRyeConfigBuilder()
-                .addDefaultInterceptors()
-                .withProfiles(profiles)
-                .withSources(new PropertiesConfigSource(properties, path.toString()))
-                .build();
-        strayKeys = properties.stringPropertyNames().stream()
-                .filter(key -> PoolNames.essence(key).contains("quarkuspooled"))
-                .sorted()
-                .flatMap(key -> complaintAbout(key).stream())
-                .toList();
+        properties.load(new StringReader(content.replace("\uFEFF", "")));
+        Map<String, String> usable = new HashMap<>();
+        List<String> complaints = new ArrayList<>();
+        for (String key : new TreeSet<>(properties.stringPropertyNames())) {
+            Optional<String> complaint =
+                    PoolNames.essence(key).contains("quarkuspooled") ? complaintAbout(key) : Optional.empty();
+            String value = properties.getProperty(key).replace("\"", "");
+            complaint.ifPresent(complaints::add);
+            if (complaint.isEmpty() && !value.isBlank()) {
+                usable.put(key, value);
+            }
+        }
+        values = usable;
+        strayKeys = complaints;
         text = content;
     }
 
     private Optional<String> complaintAbout(String key) {
         String ignored = key.replaceAll("\\p{Cntrl}", "?") + " in " + path + " has no effect. ";
-        Matcher size = SIZE_KEY.matcher(key);
-        if (!size.matches()) {
-            return Optional.of(
-                    ignored
-                            + "Only quarkus.pooled.<pool>.core-size, .max-size and .queue-capacity, in lower case, are read from there.");
+        Optional<Keys.Key> live = LiveSources.parse(key);
+        if (live.isEmpty()) {
+            return Optional.of(ignored + "Only quarkus.pooled.<pool>." + String.join(", .", LiveSources.SETTINGS)
+                    + ", in lower case, are read from there.");
         }
-        return pools.contains(size.group(1))
-                ? Optional.empty()
-                : Optional.of(ignored + PoolNames.didYouMean(size.group(1), pools));
+        String pool = live.get().pool();
+        return pools.contains(pool) ? Optional.empty() : Optional.of(ignored + PoolNames.didYouMean(pool, pools));
     }
 }

@@ -2,7 +2,7 @@ package dev.pooled.runtime.monitor;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
-import dev.pooled.runtime.config.PoolKey;
+import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.EngineSettings;
@@ -41,7 +41,7 @@ public final class WatchedPool {
     public void resize(PoolLimits limits) {
         if (limits.maxSize() > threadCeiling()) {
             throw new IllegalArgumentException("maxSize is " + limits.maxSize() + " but must be at most "
-                    + threadCeiling() + ". For more, set " + PoolKey.THREADS.of(name()) + "=virtual.");
+                    + threadCeiling() + ". For more, set " + Keys.of(name(), "threads") + "=virtual.");
         }
         PoolLimits old = engine.resize(limits);
         if (!old.equals(limits)) {

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.pool;
 
+import dev.pooled.TaskInfo;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -11,9 +13,12 @@ final class Bodies {
     /** Code of the pool's own, around an action of the application's. The task is named after that action. */
     record Wrapped(Supplier<?> code, Object action, String method) {}
 
+    /** The rest of an {@link Attempt}, which goes by the name of its task. */
+    record Part(Callable<?> code, TaskInfo of) {}
+
     static final Body<Runnable> RUNNABLE = new Body<>() {
         @Override
-        public @Nullable Object call(Runnable runnable) {
+        public @Nullable Object call(Runnable runnable, Submission<?> task) {
             runnable.run();
             return null;
         }
@@ -31,7 +36,7 @@ final class Bodies {
 
     static final Body<Callable<?>> CALLABLE = new Body<>() {
         @Override
-        public @Nullable Object call(Callable<?> callable) throws Exception {
+        public @Nullable Object call(Callable<?> callable, Submission<?> task) throws Exception {
             return callable.call();
         }
 
@@ -43,7 +48,7 @@ final class Bodies {
 
     static final Body<Wrapped> WRAPPED = new Body<>() {
         @Override
-        public @Nullable Object call(Wrapped wrapped) {
+        public @Nullable Object call(Wrapped wrapped, Submission<?> task) {
             return wrapped.code().get();
         }
 
@@ -55,6 +60,23 @@ final class Bodies {
         @Override
         public void giveUp(Wrapped wrapped) {
             cancelIfFuture(wrapped.action());
+        }
+    };
+
+    static final Body<Part> PART = new Body<>() {
+        @Override
+        public @Nullable Object call(Part part, Submission<?> task) throws Exception {
+            return part.code().call();
+        }
+
+        @Override
+        public String name(Part part) {
+            return part.of().name();
+        }
+
+        @Override
+        public List<@Nullable Object> arguments(Part part) {
+            return part.of().arguments();
         }
     };
 

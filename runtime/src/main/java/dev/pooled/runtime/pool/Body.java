@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public interface Body<W> {
 
     @Nullable
-    Object call(W work) throws Exception;
+    Object call(W work, Submission<?> task) throws Exception;
 
     /** The work as {@code Class#method}. */
     String name(W work);

@@ -2,6 +2,7 @@ package dev.pooled.runtime.pool;
 
 import dev.pooled.TaskDecorator;
 import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
@@ -24,6 +25,7 @@ public final class Dispatcher implements FuturePool {
     final TaskSite<Callable<?>> callables;
     final TaskSite<Bodies.Wrapped> suppliers;
 
+    final TaskSite<Bodies.Part> parts;
     private final TaskSite<Runnable> bareRunnables;
     private final TaskSite<Bodies.Wrapped> stages;
     private final TaskSite<Bodies.Wrapped> composingStages;
@@ -51,6 +53,7 @@ public final class Dispatcher implements FuturePool {
         this.runnables = executorSite(Task.Kind.RESULT, Bodies.RUNNABLE, false);
         this.callables = executorSite(Task.Kind.RESULT, Bodies.CALLABLE, false);
         this.suppliers = executorSite(Task.Kind.RESULT, Bodies.WRAPPED, false);
+        this.parts = new TaskSite<>(this, Task.Kind.PART, Bodies.PART, true, false, timer);
         this.bareRunnables = executorSite(Task.Kind.BARE, Bodies.RUNNABLE, false);
         this.stages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, false);
         this.composingStages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, true);
@@ -71,17 +74,18 @@ public final class Dispatcher implements FuturePool {
 
     @Override
     public StageSubmitter prepareStage(Object action, TaskContext context) {
-        Decoration decoration = decorate();
+
         return (code, composes, promise) -> {
             Bodies.Wrapped work = new Bodies.Wrapped(code, action, code == action ? "get" : "apply");
             (composes ? composingStages : stages)
-                    .newTask(work, promise, context, decoration)
+                    .newTask(work, promise, context)
                     .submit();
         };
     }
 
     /** Runs the decorators, on the calling thread. Null if the pool has none. */
-    public @Nullable Decoration decorate() {
+    @Nullable
+    Decoration decorate() {
         return decorators.isEmpty() ? null : Decoration.by(decorators);
     }
 
@@ -91,6 +95,10 @@ public final class Dispatcher implements FuturePool {
     }
 
     @Override
+    public TaskContext captureContext() {
+        return contexts().capture(decorate());
+    }
+
     public Contexts contexts() {
         return services.contexts();
     }

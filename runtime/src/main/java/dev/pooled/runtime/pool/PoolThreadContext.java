@@ -25,12 +25,12 @@ record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
         if (requireNonNull(action) instanceof Contextualized) {
             throw new IllegalArgumentException("The action has a context already");
         }
-        return Attachment.here(dispatcher.contexts());
+        return Attachment.here(dispatcher);
     }
 
     @Override
     public Executor currentContextExecutor() {
-        Attachment attachment = Attachment.here(dispatcher.contexts());
+        Attachment attachment = Attachment.here(dispatcher);
         return attachment::run;
     }
 

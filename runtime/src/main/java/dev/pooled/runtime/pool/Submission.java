@@ -6,12 +6,14 @@ import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.context.ContextRunner;
+import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.engine.CallersTransaction;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
 import dev.pooled.runtime.future.Link;
+import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.future.Producer;
 import dev.pooled.runtime.future.Promise;
 import dev.pooled.runtime.monitor.StallSampler;
@@ -53,6 +55,9 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     /** Leads from the future to the stage that the body is waiting for or has returned. */
     private @Nullable Link awaited;
+
+    /** Null unless the method has other interceptors. */
+    private volatile @Nullable Attempt attempt;
 
     /** Whether a delivery has reached the observers. */
     private volatile boolean reported;
@@ -158,14 +163,14 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     private Transactions transactions() {
-        return site.dispatcher().contexts().transactions();
+        return dispatcher().contexts().transactions();
     }
 
     // What the future asks of its task
 
     @Override
     public Engine engine() {
-        return site.dispatcher().engine();
+        return dispatcher().engine();
     }
 
     @Override
@@ -175,6 +180,10 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     @Override
     public void cancel(boolean interrupt) {
+        Attempt current = attempt;
+        if (current != null && interrupt && outcome() == null) {
+            current.interruptOnCancel();
+        }
         if (!engine().cancel(this, interrupt)) {
             settle();
         }
@@ -214,6 +223,16 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
+    protected boolean isCounted() {
+        return kind() != Kind.PART || promise == null;
+    }
+
+    @Override
+    protected boolean hasFailureObservers() {
+        return isCounted() && dispatcher().failures().areObserved();
+    }
+
+    @Override
     protected boolean mayReturnStage() {
         return site.flattens();
     }
@@ -227,11 +246,11 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     @Override
     protected @Nullable Object run(boolean borrowedThread) throws Exception {
-        ContextRunner runner = site.dispatcher().contexts().runner();
+        ContextRunner runner = dispatcher().contexts().runner();
         if (borrowedThread) {
             return runner.runOnBorrowedThread(mdc, carried, this);
         }
-        StallSampler stalls = site.dispatcher().stalls();
+        StallSampler stalls = dispatcher().stalls();
         return stalls.wantsTask()
                 ? stalls.measure(() -> runner.runOnWorker(mdc, carried, this))
                 : runner.runOnWorker(mdc, carried, this);
@@ -243,7 +262,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     private @Nullable Object callBody(ContextState scope) throws Exception {
-        Object returned = site.body().call(work);
+        Object returned = site.body().call(work, this);
         if (!site.flattens()) {
             return returned;
         }
@@ -254,8 +273,31 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         return PendingStage.valueOf((Future<?>) returned);
     }
 
-    private TaskContext context() {
-        return new TaskContext(site.dispatcher().contexts().runner(), mdc, carried);
+    TaskContext context() {
+        return new TaskContext(dispatcher().contexts().runner(), mdc, carried, decoration);
+    }
+
+    /** Decorators are for work, and may count or time it. */
+    private TaskContext undecoratedContext() {
+        return new TaskContext(dispatcher().contexts().runner(), mdc, carried, null);
+    }
+
+    Dispatcher dispatcher() {
+        return site.dispatcher();
+    }
+
+    /** For a body that has interceptors around it. */
+    public Attempt newAttempt() {
+        Attempt made = new Attempt(this);
+        attempt = made;
+        return made;
+    }
+
+    /** Lets a worker that waits for this task find a part of it in the queue. */
+    void waitsFor(PoolFuture<?> part) {
+        if (promise != null) {
+            new Link().to(part).from(promise.future());
+        }
     }
 
     @Override
@@ -272,7 +314,11 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             leave.run();
         }
         try {
-            if (outcome != Outcome.SUCCEEDED && result instanceof Throwable failure && !reported) {
+            Attempt current = attempt;
+            if (current != null) {
+                current.taskEnded(outcome);
+            }
+            if (outcome != Outcome.SUCCEEDED && result instanceof Throwable failure && !reported && isCounted()) {
                 reported = true;
                 report(outcome, failure);
             }
@@ -287,7 +333,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     private void report(Outcome outcome, Throwable failure) {
-        FailureReports reports = site.dispatcher().failures();
+        FailureReports reports = dispatcher().failures();
         boolean failed =
                 switch (outcome) {
                     case FAILED, TIMED_OUT, EXPIRED -> true;
@@ -299,10 +345,10 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             promise.future().whenRead(reports.logUnlessRead(describe(false), failure, mdc));
         }
         if (failed && promise == null) {
-            reports.report(describe(false), failure, context(), true);
+            reports.report(describe(false), failure, undecoratedContext(), true);
         } else if (failed && reports.areObserved()) {
-            site.dispatcher().lateFutures().watch(this);
-            reports.report(describe(false), failure, context(), false);
+            dispatcher().lateFutures().watch(this);
+            reports.report(describe(false), failure, undecoratedContext(), false);
         }
         if (outcome != Outcome.REJECTED) {
             site.body().giveUp(work);
@@ -312,7 +358,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     @Override
     protected void handedOff() {
         if (promise != null && outcome() != Outcome.SUCCEEDED) {
-            site.dispatcher().lateFutures().watch(this);
+            dispatcher().lateFutures().watch(this);
         }
     }
 

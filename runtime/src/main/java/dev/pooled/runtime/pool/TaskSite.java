@@ -29,8 +29,8 @@ public record TaskSite<W>(
     }
 
     /** Makes a task that has a context captured earlier. */
-    public Submission<W> newTask(W work, Promise promise, TaskContext context, @Nullable Decoration decoration) {
-        return new Submission<>(this, work, promise, context.mdc(), context.carried(), decoration);
+    public Submission<W> newTask(W work, @Nullable Promise promise, TaskContext context) {
+        return new Submission<>(this, work, promise, context.mdc(), context.carried(), context.decoration());
     }
 
     /** Submits work for one of an executor's methods. A rejection is thrown. */

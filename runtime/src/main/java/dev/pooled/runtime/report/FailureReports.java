@@ -42,10 +42,12 @@ public final class FailureReports {
         };
         try {
             context.run(report);
-        } catch (RuntimeException contextFailure) {
+        } catch (Throwable contextFailure) {
             // A context that cannot be restored may be what made the task fail, and that must still be reported.
             if (!begun.get()) {
                 contexts.blank().run(report);
+            } else if (contextFailure instanceof Error error) {
+                throw error;
             }
         }
     }

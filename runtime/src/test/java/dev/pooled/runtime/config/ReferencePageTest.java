@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -48,13 +47,6 @@ class ReferencePageTest {
         } else {
             assertThat(page).as("Run the tests with -Ddocs.update").isEqualTo(generated);
         }
-    }
-
-    @Test
-    void theKeysThatAreDeclaredAreTheKeysThatAreRead() {
-        assertThat(rows.keySet().stream().filter(key -> key.startsWith("*.")).map(key -> key.substring(2)))
-                .containsExactlyInAnyOrderElementsOf(
-                        Stream.of(PoolKey.values()).map(PoolKey::suffix).toList());
     }
 
     private String table(boolean ofPool) {

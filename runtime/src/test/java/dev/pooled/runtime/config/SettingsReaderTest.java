@@ -9,25 +9,28 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.PoolSettings.Thresholds;
 import dev.pooled.runtime.engine.EngineSettings;
-import io.quarkus.runtime.configuration.ConfigurationException;
+import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.eclipse.microprofile.config.Config;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsReaderTest {
 
-    private static final int PROCESSORS = 3;
+    private static final int C = Runtime.getRuntime().availableProcessors();
     private static final PoolCatalog CATALOG = new PoolCatalog(
             Map.of(
                     "common",
@@ -46,8 +49,16 @@ class SettingsReaderTest {
     private final Map<String, String> properties = new HashMap<>();
     private final Map<String, String> environment = new HashMap<>();
 
+    static Stream<Arguments> profiles() {
+        return Stream.of(
+                Arguments.of("common", 30, 100, 60),
+                Arguments.of("expensive", 20, 100, 0),
+                Arguments.of("io", 4 * C, 8 * C, 200),
+                Arguments.of("cpu", C + 1, C + 1, 50));
+    }
+
     @ParameterizedTest
-    @CsvSource({"common, 30, 100, 60", "expensive, 20, 100, 0", "io, 12, 24, 200", "cpu, 4, 4, 50"})
+    @MethodSource
     void profiles(String name, int core, int max, int queue) {
         EngineSettings engine = new EngineSettings(
                 name,
@@ -71,11 +82,58 @@ class SettingsReaderTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"max-size, 10, 10, 10", "core-size, 200, 200, 200", "core-size, 4C, 12, 100", "max-size, '0.5 c ', 2, 2"
+    @CsvSource({"max-size, 10, 10, 10", "core-size, 200, 200, 200", "max-size, ' ', 30, 100", "keep-alive, '', 30, 100"
     })
     void aSizeThatIsSetBeatsAnInheritedOne(String key, String value, int core, int max) {
         set("common." + key, value);
         assertThat(pool("common").engine().limits()).isEqualTo(new PoolLimits(core, max, 60));
+    }
+
+    @Test
+    void aSizeCanBeAMultipleOfTheProcessors() {
+        set("common.core-size", "0.5 c ");
+        set("common.max-size", "4C");
+        assertThat(pool("common").engine().limits()).isEqualTo(new PoolLimits((C + 1) / 2, 4 * C, 60));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"common.max-size", "common.thread-name-prefix", "common.keep-alive", "reload-file"})
+    void aVariableThatIsNotSetStopsStartUp(String key) {
+        set(key, "${MAIL_THREADS}");
+        assertThatThrownBy(this::read)
+                .hasMessageContaining(key + "=${MAIL_THREADS} refers to a variable that is not set");
+    }
+
+    @Test
+    void theSourceDecidesBetweenTwoSpellings() {
+        set("io.max-size", "9");
+        environment.put("QUARKUS_POOLED__IO__MAX_SIZE", "3");
+        set("\"cpu\".max-size", "9");
+        environment.put("QUARKUS_POOLED_CPU_MAX_SIZE", "4");
+        properties.put("spring.task.execution.pool.max-size", "9");
+        environment.put("SPRING_TASK_EXECUTION_POOL_MAXSIZE", "7");
+
+        assertThat(Stream.of("io", "cpu", "common")
+                        .map(name -> pool(name).engine().limits().maxSize()))
+                .containsExactly(3, 4, 7);
+        assertThat(warnings()).isEmpty();
+    }
+
+    @Test
+    void springsConcurrencyLimitHoldsCallersBack() {
+        properties.put("spring.threads.virtual.enabled", "true");
+        properties.put("spring.task.execution.simple.concurrency-limit", "5");
+        properties.put("spring.task.execution.pool.core-size", "8");
+        properties.put("spring.task.execution.mode", "force");
+
+        EngineSettings engine = pool("common").engine();
+        assertThat(engine.limits().maxSize()).isEqualTo(5);
+        assertThat(engine.policy()).isEqualTo(RejectionPolicy.BLOCK);
+        assertThat(engine.threadPerTask()).isEqualTo(Runtime.version().feature() >= 21);
+        assertThat(warnings())
+                .filteredOn(warning -> warning.contains("has no effect"))
+                .map(warning -> warning.split(" ")[0])
+                .containsExactlyInAnyOrder("spring.task.execution.pool.core-size", "spring.task.execution.mode");
     }
 
     @ParameterizedTest
@@ -132,25 +190,28 @@ class SettingsReaderTest {
         set("monitor-interval", "-1s");
 
         assertThatThrownBy(this::read)
-                .isInstanceOf(ConfigurationException.class)
+                .isInstanceOf(ConfigValidationException.class)
                 .hasMessageContainingAll(
                         "quarkus.pooled.common.core-size=20 is above quarkus.pooled.common.max-size=10",
-                        "io.max-size=32768 is not valid. Allowed: a whole number from 1 to 32767",
-                        "io.queue-capacity=99999999999999999999 is not valid",
-                        "io.prestart=ture is not valid. Allowed: true, false",
-                        "cpu.keep-alive=soon is not valid",
-                        "cpu.run-timeout=0 is not valid. Allowed: none",
-                        "cpu.rejection-policy=retry is not valid. Allowed: caller-runs, abort, discard, discard-oldest, block, custom",
-                        "cpu.alert.utilization=80 is not valid",
+                        "io.max-size=32768 is above 32767",
+                        "io.queue-capacity with the config value \"99999999999999999999\"",
+                        "io.prestart",
+                        "Allowed: true, false",
+                        "cpu.keep-alive",
+                        "cpu.run-timeout",
+                        "Allowed: none",
+                        "cpu.rejection-policy",
+                        "Allowed: caller-runs, abort, discard, discard-oldest, block, custom",
+                        "cpu.alert.utilization",
                         "expensive.rejection-policy=custom needs a RejectionHandler",
-                        "monitor-interval=-1s is not valid");
+                        "monitor-interval");
     }
 
     @Test
     @EnabledForJreRange(maxVersion = 20)
     void virtualThreadsNeedANewerJava() {
         set("io.threads", "virtual");
-        assertThatThrownBy(this::read).hasMessageContainingAll("quarkus.pooled.io.threads=virtual", "Java 21");
+        assertThatThrownBy(this::read).hasMessageContainingAll("quarkus.pooled.io.threads", "Java 21");
     }
 
     @Test
@@ -171,7 +232,7 @@ class SettingsReaderTest {
     void springsUnboundedQueueIsRefused() {
         properties.put("spring.task.execution.pool.queue-capacity", "2147483647");
         assertThatThrownBy(this::read)
-                .hasMessageContainingAll("spring.task.execution.pool.queue-capacity=2147483647", "10000000");
+                .hasMessageContainingAll("spring.task.execution.pool.queue-capacity", "2147483647", "10000000");
     }
 
     @Test
@@ -194,8 +255,14 @@ class SettingsReaderTest {
         properties.put("quarkus.pooled." + key, value);
     }
 
-    private Config config() {
-        return new SmallRyeConfigBuilder()
+    private SmallRyeConfig config() {
+        return new PooledConfigBuilder()
+                .configBuilder(new SmallRyeConfigBuilder())
+                .addDefaultInterceptors()
+                .withMapping(PooledConfig.class)
+                .withValidateUnknown(false)
+                .withDefaultValues(Keys.declaring(CATALOG.names()))
+                .withDefaultValue(KeyRules.lacksHandlerKey("expensive"), "true")
                 .withSources(
                         new PropertiesConfigSource(properties, "properties", 250),
                         new EnvConfigSource(environment, 300))
@@ -203,7 +270,7 @@ class SettingsReaderTest {
     }
 
     private Settings read() {
-        return SettingsReader.read(config(), CATALOG, PROCESSORS, pool -> false);
+        return SettingsReader.read(config(), CATALOG, pool -> false);
     }
 
     private List<String> warnings() {

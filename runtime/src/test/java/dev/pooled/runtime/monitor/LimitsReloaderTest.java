@@ -42,7 +42,7 @@ class LimitsReloaderTest {
     @TempDir
     Path folder;
 
-    private final Map<String, String> centre = new HashMap<>(Map.of(MAX, "10"));
+    private final Map<String, String> centre = new HashMap<>(Map.of(MAX, "10", "THREADS", "4"));
     private boolean centreIsDown;
     private Path file;
     private WatchedPool pool;
@@ -54,11 +54,11 @@ class LimitsReloaderTest {
         PoolSettings settings = new PoolSettings(rig.start(10, 10, 60), false, "", Duration.ZERO, null);
         pool = new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now);
         Config config = new SmallRyeConfigBuilder()
-                .withProfile("prod")
+                .withProfiles(List.of("base", "prod"))
                 .withSources(new Centre())
                 .build();
         PoolCatalog catalog = new PoolCatalog(Map.of("test", PoolProfile.COMMON), "test", Set.of());
-        reloader = new LimitsReloader(List.of(pool), catalog, config, file, 2, rig.host::now);
+        reloader = new LimitsReloader(List.of(pool), catalog, config, file, rig.host::now);
     }
 
     @ParameterizedTest
@@ -67,7 +67,11 @@ class LimitsReloaderTest {
                 MAX + "=4",
                 "quarkus.pooled.\"test\".max-size=4",
                 "\uFEFF" + MAX + " = 4 \r\n\r\n",
-                "# größer\n" + MAX + ": 2C\n",
+                "# größer\n" + MAX + ": 4\n",
+                MAX + "=${THREADS}",
+                MAX + "=${THREADS:5}",
+                MAX + "=${UNSET:4}",
+                "%prod." + MAX + "=4\n%base." + MAX + "=9",
                 MAX + "=9\n%prod." + MAX + "=4"
             })
     void followsAFileEditedInPlace(String content) throws IOException {
@@ -115,13 +119,14 @@ class LimitsReloaderTest {
         assertThat(reload()).isEqualTo(AT_START);
     }
 
-    @Test
-    void aBadEditChangesNothingAndIsLoggedOnce() throws IOException {
-        Files.writeString(file, MAX + "=many\nquarkus.pooled.test.queue-capacity=1");
+    @ParameterizedTest
+    @ValueSource(strings = {"many", "${UNSET}", "40000"})
+    void aBadEditChangesNothingAndIsLoggedOnce(String value) throws IOException {
+        Files.writeString(file, MAX + "=" + value + "\nquarkus.pooled.test.queue-capacity=1");
         reload();
 
         assertThat(reload()).isEqualTo(AT_START);
-        assertThat(log.lines).singleElement().asString().contains(MAX + "=many is not valid");
+        assertThat(log.lines).singleElement().asString().contains(MAX, value);
     }
 
     @Test

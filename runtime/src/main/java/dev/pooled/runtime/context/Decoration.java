@@ -1,10 +1,9 @@
-package dev.pooled.runtime.pool;
+package dev.pooled.runtime.context;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.TaskDecorator;
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.context.Unfinished;
+import io.quarkus.arc.ClientProxy;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +23,13 @@ public final class Decoration {
     }
 
     /** Applies decorators, given innermost first. If one throws, the task will fail with that exception. */
-    static Decoration by(List<TaskDecorator> decorators) {
+    public static Decoration by(List<TaskDecorator> decorators) {
         Runnable task = Decoration::runBody;
         try {
             for (TaskDecorator decorator : decorators) {
                 task = requireNonNull(
-                        decorator.decorate(task), () -> Body.nameOf(decorator, "decorate") + " returned null");
+                        decorator.decorate(task),
+                        () -> ClientProxy.unwrap(decorator).getClass().getSimpleName() + "#decorate returned null");
             }
         } catch (Throwable failure) {
             task = () -> {
@@ -39,8 +39,7 @@ public final class Decoration {
         return new Decoration(task);
     }
 
-    @Nullable
-    Object around(Callable<@Nullable Object> body) {
+    public @Nullable Object around(Callable<@Nullable Object> body) {
         Run outer = CURRENT.get();
         Run run = new Run(body);
         CURRENT.set(run);

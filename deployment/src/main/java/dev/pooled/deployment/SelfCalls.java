@@ -1,13 +1,10 @@
-package dev.pooled.deployment.spring;
+package dev.pooled.deployment;
 
-import dev.pooled.deployment.Annotations;
-import dev.pooled.deployment.Bytecode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jboss.jandex.MethodInfo;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Handle;
@@ -28,9 +25,17 @@ import org.objectweb.asm.tree.analysis.SourceValue;
 /** Finds calls on {@code this}. A call through an injected reference to the same bean is asynchronous in Spring too. */
 final class SelfCalls {
 
+    /** A call of the target, from the method of that name in the same class. */
+    record Call(String caller, MethodInfo target) {
+        @Override
+        public String toString() {
+            return Annotations.nameOf(target.declaringClass()) + "#" + caller + " calls " + Annotations.nameOf(target);
+        }
+    }
+
     private SelfCalls() {}
 
-    static Set<String> to(List<MethodInfo> targets, List<ClassReader> classes) {
+    static Set<Call> to(List<MethodInfo> targets, List<ClassReader> classes) {
         Map<String, MethodInfo> bySignature = new HashMap<>();
         Set<String> owners = new HashSet<>();
         for (MethodInfo target : targets) {
@@ -38,7 +43,7 @@ final class SelfCalls {
             owners.add(owner);
             bySignature.put(owner + "." + target.name() + target.descriptor(), target);
         }
-        Set<String> calls = new TreeSet<>();
+        Set<Call> calls = new HashSet<>();
         for (ClassReader code : classes) {
             if (owners.contains(code.getClassName())) {
                 ClassNode type = Bytecode.parse(code);
@@ -50,7 +55,7 @@ final class SelfCalls {
         return calls;
     }
 
-    private static void collect(ClassNode type, MethodNode caller, Map<String, MethodInfo> targets, Set<String> calls) {
+    private static void collect(ClassNode type, MethodNode caller, Map<String, MethodInfo> targets, Set<Call> calls) {
         for (AbstractInsnNode instruction : caller.instructions) {
             MethodInfo target = null;
             int operandsAboveReceiver = 0;
@@ -64,8 +69,7 @@ final class SelfCalls {
                 target = targets.get(handle.getOwner() + "." + handle.getName() + handle.getDesc());
             }
             if (target != null && isOnThis(type, caller, instruction, operandsAboveReceiver)) {
-                calls.add(Annotations.nameOf(target.declaringClass()) + "#" + Bytecode.sourceName(caller.name)
-                        + " calls " + Annotations.nameOf(target));
+                calls.add(new Call(Bytecode.sourceName(caller.name), target));
             }
         }
     }

@@ -1,0 +1,52 @@
+package dev.pooled.runtime.config;
+
+import io.smallrye.config.ConfigSourceInterceptor;
+import io.smallrye.config.ConfigSourceInterceptorContext;
+import io.smallrye.config.ConfigValue;
+import io.smallrye.config.Priorities;
+import jakarta.annotation.Priority;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Answers each of the extension's keys from whichever of its spellings is set, or else from Spring's key for it. */
+@Priority(Priorities.APPLICATION)
+final class KeyResolver implements ConfigSourceInterceptor {
+
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext context, String name) {
+        if (!name.startsWith(Keys.PREFIX)) {
+            return context.proceed(name);
+        }
+        Optional<Keys.Key> key = Keys.parse(name);
+        if (key.isEmpty() && !Keys.isGlobal(name)) {
+            return context.proceed(name);
+        }
+        return Keys.firstOf(key.map(Keys.Key::spellings).orElse(List.of(name)), context::proceed)
+                .or(() -> key.filter(own -> own.pool().equals(defaultPool(context)))
+                        .flatMap(own -> new SpringKeys(context::proceed).valueOf(own.setting())))
+                .orElseGet(() -> defaultOf(name));
+    }
+
+    private static String defaultPool(ConfigSourceInterceptorContext context) {
+        return Keys.firstOf(List.of(Keys.PREFIX + "default-pool"), context::proceed)
+                .map(ConfigValue::getValue)
+                .orElse(PooledBuildConfig.DEFAULT_POOL);
+    }
+
+    /** A key that is set to nothing hides the default from SmallRye. */
+    private static @Nullable ConfigValue defaultOf(String name) {
+        String value = Keys.defaultOf(name);
+        return value == null
+                ? null
+                : ConfigValue.builder()
+                        .withName(name)
+                        .withValue(value)
+                        .withRawValue(value)
+                        .withConfigSourceName(io.smallrye.config.DefaultValuesConfigSource.NAME)
+                        .withConfigSourceOrdinal(Integer.MIN_VALUE)
+                        .build();
+    }
+}

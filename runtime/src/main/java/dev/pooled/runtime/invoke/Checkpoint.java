@@ -1,0 +1,126 @@
+package dev.pooled.runtime.invoke;
+
+import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.context.ScopeSnapshot;
+import dev.pooled.runtime.future.PoolFuture;
+import dev.pooled.runtime.pool.Attempt;
+import dev.pooled.runtime.pool.Subscription;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.operators.AbstractUni;
+import io.smallrye.mutiny.subscription.UniSubscriber;
+import jakarta.interceptor.InvocationContext;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.eclipse.microprofile.context.spi.ThreadContextController;
+import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Comes after one of a pooled method's other interceptors. If that goes on from another thread, as a retry after a delay
+ * does, this takes the rest of the chain back to the pool. It lets nothing through once the task has ended.
+ */
+final class Checkpoint {
+
+    private final Attempt attempt;
+    private final @Nullable Checkpoint previous;
+
+    /** The transaction that the interceptors up to here have begun. It goes along if the next one changes threads. */
+    private volatile ThreadContextSnapshot transaction = ScopeSnapshot.EMPTY;
+
+    Checkpoint(Attempt attempt, @Nullable Checkpoint previous) {
+        this.attempt = attempt;
+        this.previous = previous;
+    }
+
+    @Nullable
+    Object pass(InvocationContext rest) throws Exception {
+        Class<?> type = rest.getMethod().getReturnType();
+        if (type == Uni.class) {
+            return passUni(rest);
+        }
+        if (attempt.isOnThisThread()) {
+            Object result = proceed(rest);
+            // The security and fault tolerance interceptors do not accept null in place of a stage.
+            return result == null && type != void.class ? CompletableFuture.completedFuture(null) : result;
+        }
+        if (type == void.class) {
+            attempt.resumeWithoutResult(inTransaction(() -> proceed(rest)));
+            return null;
+        }
+        CompletableFuture<Object> result = new CompletableFuture<>();
+        relay(attempt.resume(inTransaction(() -> proceed(rest))), result::complete, result::completeExceptionally);
+        return result;
+    }
+
+    /** A {@code Uni} does its work when it is subscribed to, and an interceptor can do that from any thread too. */
+    private Uni<Object> passUni(InvocationContext rest) throws Exception {
+        if (attempt.isOnThisThread()) {
+            Uni<?> returned = uniOf(rest);
+            return new SubscribedOnPool(() -> returned);
+        }
+        return new SubscribedOnPool(() -> uniOf(rest));
+    }
+
+    private Uni<?> uniOf(InvocationContext rest) throws Exception {
+        return proceed(rest) instanceof Uni<?> uni ? uni : Uni.createFrom().nullItem();
+    }
+
+    private @Nullable Object proceed(InvocationContext rest) throws Exception {
+        attempt.requireUnfinished();
+        transaction = attempt.transactions().share();
+        return rest.proceed();
+    }
+
+    private Callable<@Nullable Object> inTransaction(Callable<@Nullable Object> code) {
+        ThreadContextSnapshot outer = previous == null ? ScopeSnapshot.EMPTY : previous.transaction;
+        return () -> {
+            ThreadContextController joined = outer.begin();
+            try {
+                return code.call();
+            } finally {
+                joined.endContext();
+            }
+        };
+    }
+
+    private static void relay(CompletableFuture<Object> part, Consumer<Object> onValue, Consumer<Throwable> onFailure) {
+        PoolFuture.whenSettled(part, (value, failure) -> {
+            if (failure == null) {
+                onValue.accept(value);
+            } else {
+                onFailure.accept(Failures.unwrap(failure));
+            }
+        });
+    }
+
+    private final class SubscribedOnPool extends AbstractUni<Object> {
+
+        private final Callable<Uni<?>> source;
+
+        SubscribedOnPool(Callable<Uni<?>> source) {
+            this.source = source;
+        }
+
+        @Override
+        public void subscribe(UniSubscriber<? super Object> subscriber) {
+            Uni<?> uni;
+            try {
+                attempt.requireUnfinished();
+                uni = attempt.isOnThisThread() ? source.call() : asPart(subscriber);
+            } catch (Throwable failure) {
+                uni = Uni.createFrom().failure(failure);
+            }
+            AbstractUni.subscribe(uni, subscriber);
+        }
+
+        private Uni<Object> asPart(UniSubscriber<?> subscriber) {
+            CompletableFuture<Object> part =
+                    attempt.resume(inTransaction(() -> Subscription.to(source.call(), subscriber.context())));
+            return Uni.createFrom().emitter(emitter -> {
+                emitter.onTermination(() -> part.cancel(false));
+                relay(part, emitter::complete, emitter::fail);
+            });
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.pooled.runtime.pool;
+
+import dev.pooled.Outcome;
+import dev.pooled.runtime.context.Transactions;
+import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.future.CallFuture;
+import dev.pooled.runtime.future.PoolFuture;
+import dev.pooled.runtime.future.Promise;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a method's interceptors and body. An interceptor may go on from a thread of its own. The rest of the chain
+ * then comes back to the pool as a <em>part</em>: a task with the same context, which is never refused or counted.
+ */
+public final class Attempt {
+
+    private final Submission<?> task;
+    private final Set<Submission<?>> parts = ConcurrentHashMap.newKeySet(1);
+
+    private volatile boolean interruptOnCancel;
+
+    Attempt(Submission<?> task) {
+        this.task = task;
+    }
+
+    public Transactions transactions() {
+        return task.dispatcher().contexts().transactions();
+    }
+
+    /** Whether the current thread is running this attempt or one of its parts, and nothing on top of that. */
+    public boolean isOnThisThread() {
+        Task current = Engine.currentTask();
+        return current == task || (current != null && parts.contains(current));
+    }
+
+    /** Throws if the task has ended, since its caller may have acted on that. */
+    public void requireUnfinished() {
+        Outcome outcome = task.outcome();
+        // Nobody waits for a void method, so an interceptor may return first and have the body run later.
+        if (outcome != null && !(outcome == Outcome.SUCCEEDED && task.kind() == Task.Kind.VOID)) {
+            throw new CancellationException("An interceptor tried to go on with " + task.describe(true)
+                    + ", but the task has ended as " + outcome + ".");
+        }
+    }
+
+    /** Runs code on the pool. If that returns a stage, the stage stands for its result. */
+    public CompletableFuture<Object> resume(Callable<?> code) {
+        requireUnfinished();
+        CallFuture<Object> future = CallFuture.ofMethod(task.dispatcher());
+        // The interceptor reads it, and decides what becomes of a failure.
+        future.markRead();
+        Submission<?> part = newPart(code, future);
+        task.waitsFor(future);
+        PoolFuture.whenSettled(future, (value, failure) -> parts.remove(part));
+        part.submit();
+        return future;
+    }
+
+    /** Runs code on the pool that has nobody to return to. A failure is reported as that of a {@code void} method. */
+    public void resumeWithoutResult(Callable<?> code) {
+        requireUnfinished();
+        newPart(code, null).submit();
+    }
+
+    private Submission<?> newPart(Callable<?> code, @Nullable Promise promise) {
+        Callable<?> unlessEnded = () -> {
+            requireUnfinished();
+            return code.call();
+        };
+        Submission<?> part = task.dispatcher()
+                .parts
+                .newTask(new Bodies.Part(unlessEnded, task.describe(true)), promise, task.context());
+        parts.add(part);
+        return part;
+    }
+
+    void interruptOnCancel() {
+        interruptOnCancel = true;
+    }
+
+    /** Ends the parts as the task has ended. If an interceptor has given up on a part, that is left to return. */
+    void taskEnded(Outcome outcome) {
+        if (outcome != Outcome.SUCCEEDED && outcome != Outcome.FAILED) {
+            parts.forEach(part -> part.cancel(outcome != Outcome.CANCELLED || interruptOnCancel));
+        }
+    }
+}
