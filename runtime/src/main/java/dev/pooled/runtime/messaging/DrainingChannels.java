@@ -10,6 +10,7 @@ import io.smallrye.mutiny.operators.AbstractMulti;
 import io.smallrye.mutiny.operators.multi.MultiOperatorProcessor;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.smallrye.reactive.messaging.PublisherDecorator;
+import io.smallrye.reactive.messaging.SubscriberDecorator;
 import io.smallrye.reactive.messaging.providers.locals.LocalContextMetadata;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -21,9 +22,11 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 /**
  * Connectors stop after the drain, and answer a nack by dropping the message or by failing. So a message that the drain
  * turns away gets no answer at all. Its consumer then takes no more, and the broker delivers them all again.
+ *
+ * <p>It is both kinds of decorator, because Messaging applies neither kind to every channel.
  */
 @Singleton
-public class DrainingChannels implements PublisherDecorator {
+public class DrainingChannels implements PublisherDecorator, SubscriberDecorator {
 
     private final Consumers consumers;
     private final VertxContexts contexts;
