@@ -1,7 +1,6 @@
 package dev.pooled;
 
 import java.time.Duration;
-import org.eclipse.microprofile.context.ManagedExecutor;
 
 /**
  * A named, bounded executor. Inject one with {@link PoolName}, or look it up in {@link Pools}.
@@ -10,7 +9,7 @@ import org.eclipse.microprofile.context.ManagedExecutor;
  * future. The application's life cycle owns the pool, so
  * {@link #shutdown} and {@link #shutdownNow} throw {@link IllegalStateException}.
  */
-public interface Pool extends ManagedExecutor {
+public interface Pool extends PoolExecutor {
 
     /** The name in this pool's configuration keys. */
     String name();
@@ -25,11 +24,23 @@ public interface Pool extends ManagedExecutor {
      */
     void resize(PoolLimits limits);
 
+    /**
+     * Starts no more tasks until {@link #resume}. Those that are running finish, and new ones queue as usual. If the pool is
+     * still paused at shutdown, its queue is abandoned.
+     */
+    void pause();
+
+    /** Starts tasks again after {@link #pause}, or after the setting {@code paused}. */
+    void resume();
+
+    /** Whether the pool is paused. */
+    boolean isPaused();
+
     /** A consistent snapshot of this pool's figures. */
     PoolStats stats();
 
     /**
-     * Waits until no task is queued, running, waiting for a transaction or waiting for a stage that it returned.
+     * Waits until no task is queued, running, or waiting for a transaction, a retry or a stage that it returned.
      *
      * @return false if the time ran out, or if the thread was interrupted, in which case it stays interrupted
      */

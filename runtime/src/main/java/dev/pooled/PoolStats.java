@@ -18,6 +18,9 @@ public interface PoolStats {
     /** The tasks that ran on the thread that submitted them. Each also has an outcome. */
     long callerRuns();
 
+    /** The attempts after a task's first that have started since start-up. */
+    long retries();
+
     /** The tasks that have ended in the given way since start-up. */
     long count(Outcome outcome);
 }

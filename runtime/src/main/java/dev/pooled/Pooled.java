@@ -41,4 +41,22 @@ public @interface Pooled {
      */
     @Nonbinding
     boolean afterCommit() default false;
+
+    /** Which of the pool's waiting tasks start first. */
+    @Nonbinding
+    TaskPriority priority() default TaskPriority.NORMAL;
+
+    /**
+     * How often a call that fails or times out is made in all, or 0 for the default of once. Between attempts it holds no
+     * thread, and waits as the pool's {@code retry.delay} says.
+     */
+    @Nonbinding
+    int attempts() default 0;
+
+    /**
+     * The failures, with their subclasses, that are not worth another attempt. {@code Error}s, cancellation and failures of
+     * security and of validation never are.
+     */
+    @Nonbinding
+    Class<? extends Throwable>[] abortOn() default {};
 }

@@ -9,7 +9,8 @@ public interface TaskDecorator {
 
     /**
      * Called on the submitting thread. The result runs inside the task's context, and must run {@code task} once, on
-     * the same thread. For a {@code Uni} it is run once for each subscription. If either part throws, the task fails.
+     * the same thread. It is run once for each attempt, each subscription to a {@code Uni} and each item of a fan-out.
+     * If either part throws, the task fails.
      */
     Runnable decorate(Runnable task);
 }

@@ -1,5 +1,6 @@
 package dev.pooled.deployment;
 
+import dev.pooled.PoolKey;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import java.util.Objects;
@@ -17,6 +18,7 @@ public final class Annotations {
     public static final DotName ASYNC = DotName.createSimple("org.springframework.scheduling.annotation.Async");
 
     static final DotName POOLED = DotName.createSimple(Pooled.class);
+    static final DotName POOL_KEY = DotName.createSimple(PoolKey.class);
     static final DotName POOL_NAME = DotName.createSimple(PoolName.class);
 
     /** The container calls these itself, and expects them to have run when they return. */

@@ -24,15 +24,26 @@ class IntegrationsProcessor {
 
     /** Each bean, with the capabilities that it needs. */
     private static final Map<String, List<String>> BEANS = Map.of(
-            "context.IdentityCarrier", List.of(Capability.SECURITY),
-            "context.JtaTransactions", List.of(Capability.TRANSACTIONS),
-            "context.VertxContexts", List.of(Capability.VERTX),
-            "rest.HeadersCarrier", List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "context.IdentityCarrier",
+            List.of(Capability.SECURITY),
+            "context.JtaTransactions",
+            List.of(Capability.TRANSACTIONS),
+            "context.VertxContexts",
+            List.of(Capability.VERTX),
+            "rest.HeadersCarrier",
+            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
             "rest.HeadersCarrier$CarriedHeaders",
-                    List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
-            "rest.ClassicHeadersCarrier", List.of(Capability.RESTEASY),
-            "lifecycle.ScheduledJobs", List.of(Capability.SCHEDULER),
-            "messaging.DrainingChannels", List.of(Capability.MESSAGING));
+            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "rest.ClassicHeadersCarrier",
+            List.of(Capability.RESTEASY),
+            "lifecycle.ScheduledJobs",
+            List.of(Capability.SCHEDULER),
+            "messaging.DrainingChannels",
+            List.of(Capability.MESSAGING),
+            "messaging.DrainingChannels$AtSource",
+            List.of(Capability.MESSAGING),
+            "messaging.DrainingChannels$AtSubscriber",
+            List.of(Capability.MESSAGING));
 
     @BuildStep
     void beans(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {

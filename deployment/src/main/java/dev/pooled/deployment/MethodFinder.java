@@ -104,6 +104,15 @@ final class MethodFinder {
 
     private PooledMethodBuildItem item(ClassInfo type, MethodInfo method, AnnotationInstance mark) {
         String pool = mark.name().equals(Annotations.ASYNC) ? spring.poolOf(mark) : Annotations.valueOf(mark);
-        return new PooledMethodBuildItem(type, method, mark, pool);
+        List<Integer> keyPositions = new Hierarchy(type, index)
+                .declarationsOf(method).stream()
+                        .map(declared -> declared.annotations(Annotations.POOL_KEY).stream()
+                                .map(key ->
+                                        (int) key.target().asMethodParameter().position())
+                                .toList())
+                        .filter(positions -> !positions.isEmpty())
+                        .findFirst()
+                        .orElse(List.of());
+        return new PooledMethodBuildItem(type, method, mark, pool, keyPositions);
     }
 }

@@ -47,6 +47,7 @@ final class MethodRules {
             "org.eclipse.microprofile.reactive.messaging.Incoming",
             "io.smallrye.reactive.messaging.annotations.Incomings");
     private static final DotName TRANSACTIONAL = DotName.createSimple("jakarta.transaction.Transactional");
+    private static final DotName RETRY = DotName.createSimple("org.eclipse.microprofile.faulttolerance.Retry");
     private static final DotName SCHEDULED = DotName.createSimple("io.quarkus.scheduler.Scheduled");
     private static final DotName SCHEDULES = DotName.createSimple("io.quarkus.scheduler.Scheduled$Schedules");
 
@@ -68,6 +69,7 @@ final class MethodRules {
     List<String> violations() {
         checkShape();
         checkNeighbours();
+        checkScheduling();
         if (method.returnType().kind() == Type.Kind.VOID) {
             checkCallersThatNeedTheResult();
         }
@@ -109,6 +111,23 @@ final class MethodRules {
                         .filter(transactional -> has(transactional, "value", "MANDATORY"))
                         .isPresent(),
                 "conflicts with @Transactional(MANDATORY), because a task never joins its caller's transaction. Use plain @Transactional.");
+    }
+
+    private void checkScheduling() {
+        forbid(
+                pooled.attempts() < 0,
+                "has attempts = " + pooled.attempts()
+                        + ". Give the number of attempts in all, from 1 up, or leave it out.");
+        forbid(
+                pooled.attempts() > 1 && nearest(RETRY).isPresent(),
+                "has both attempts and @Retry, which would multiply. Remove one.");
+        forbid(
+                pooled.keyPositions().size() > 1,
+                "has more than one @PoolKey. Keep one, or make the key one parameter, such as a record of both.");
+        forbid(
+                pooled.keyPositions().stream()
+                        .anyMatch(position -> method.parameterType(position).kind() == Type.Kind.ARRAY),
+                "has a @PoolKey on an array, and two arrays are never equal. Use a List, a record or a String.");
     }
 
     private void checkCallersThatNeedTheResult() {

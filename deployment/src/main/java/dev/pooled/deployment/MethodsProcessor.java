@@ -3,7 +3,7 @@ package dev.pooled.deployment;
 import dev.pooled.runtime.PooledRecorder;
 import dev.pooled.runtime.config.Listing;
 import dev.pooled.runtime.invoke.Call;
-import dev.pooled.runtime.invoke.InheritedMethods;
+import dev.pooled.runtime.invoke.MethodCatalog;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.AnnotationTransformation;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.logging.Logger;
 
@@ -63,6 +64,15 @@ class MethodsProcessor {
                     .violations()
                     .forEach(violation -> problems.produce(new ProblemBuildItem(method.describe() + " " + violation)));
         }
+        Set<MethodInfo> pooled = methods.stream()
+                .flatMap(method ->
+                        new Hierarchy(method.type(), beans.getIndex()).declarationsOf(method.method()).stream())
+                .collect(Collectors.toSet());
+        beans.getIndex().getAnnotations(Annotations.POOL_KEY).stream()
+                .map(key -> key.target().asMethodParameter().method())
+                .filter(method -> !pooled.contains(method) && !method.isSynthetic() && !method.isAbstract())
+                .forEach(method -> problems.produce(new ProblemBuildItem("@PoolKey on " + Annotations.nameOf(method)
+                        + " has no effect, because the method is not pooled. Add @Pooled, or remove it.")));
     }
 
     /** Problems are thrown from here because ArC, which waits for this step, would stop at the first that it meets. */
@@ -79,7 +89,7 @@ class MethodsProcessor {
                 bindings.put(
                         method.type(),
                         AnnotationInstance.builder(Annotations.POOLED)
-                                .value(InheritedMethods.MARK)
+                                .value(MethodCatalog.INHERITED)
                                 .build());
             } else {
                 bindings.put(method.method(), method.binding());
@@ -103,22 +113,30 @@ class MethodsProcessor {
 
     @BuildStep
     @Record(ExecutionTime.STATIC_INIT)
-    SyntheticBeanBuildItem listInheritedMethods(List<PooledMethodBuildItem> methods, PooledRecorder recorder) {
-        Map<String, String> pools = new HashMap<>();
-        methods.stream()
-                .filter(PooledMethodBuildItem::isInherited)
-                .forEach(pooled -> pools.put(
-                        InheritedMethods.keyOf(
-                                pooled.type().name().toString(),
-                                pooled.method().name(),
-                                pooled.method().parameterTypes().stream()
-                                        .map(type -> type.name().toString())
-                                        .toList()),
-                        pooled.pool()));
-        return SyntheticBeanBuildItem.configure(InheritedMethods.class)
+    SyntheticBeanBuildItem catalog(List<PooledMethodBuildItem> methods, PooledRecorder recorder) {
+        Map<String, String> inheritedPools = new HashMap<>();
+        Map<String, Integer> keyPositions = new HashMap<>();
+        for (PooledMethodBuildItem pooled : methods) {
+            MethodInfo method = pooled.method();
+            if (pooled.isInherited()) {
+                inheritedPools.put(idOf(pooled.type(), method), pooled.pool());
+            }
+            pooled.keyPositions()
+                    .forEach(position -> keyPositions.put(idOf(method.declaringClass(), method), position));
+        }
+        return SyntheticBeanBuildItem.configure(MethodCatalog.class)
                 .scope(Singleton.class)
-                .supplier(recorder.inheritedMethods(pools))
+                .supplier(recorder.methods(inheritedPools, keyPositions))
                 .done();
+    }
+
+    private static String idOf(ClassInfo type, MethodInfo method) {
+        return MethodCatalog.idOf(
+                type.name().toString(),
+                method.name(),
+                method.parameterTypes().stream()
+                        .map(parameter -> parameter.name().toString())
+                        .toList());
     }
 
     /** Quarkus's own complaint about {@code @RunOnVirtualThread} would race with ours, which lists all problems. */

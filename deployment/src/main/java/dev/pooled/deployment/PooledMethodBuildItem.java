@@ -1,6 +1,7 @@
 package dev.pooled.deployment;
 
 import io.quarkus.builder.item.MultiBuildItem;
+import java.util.List;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationValue;
 import org.jboss.jandex.ClassInfo;
@@ -13,6 +14,7 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
     private final MethodInfo method;
     private final AnnotationInstance origin;
     private final String pool;
+    private final List<Integer> keyPositions;
 
     /**
      * Describes a method.
@@ -20,12 +22,15 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
      * @param type the class in which the method is pooled
      * @param origin the annotation that the application wrote
      * @param pool empty for the default pool
+     * @param keyPositions the parameters that have {@code @PoolKey}, here or in what the method overrides
      */
-    PooledMethodBuildItem(ClassInfo type, MethodInfo method, AnnotationInstance origin, String pool) {
+    PooledMethodBuildItem(
+            ClassInfo type, MethodInfo method, AnnotationInstance origin, String pool, List<Integer> keyPositions) {
         this.type = type;
         this.method = method;
         this.origin = origin;
         this.pool = pool;
+        this.keyPositions = keyPositions;
     }
 
     ClassInfo type() {
@@ -52,6 +57,15 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
     boolean afterCommit() {
         AnnotationValue value = origin.value("afterCommit");
         return value != null && value.asBoolean();
+    }
+
+    List<Integer> keyPositions() {
+        return keyPositions;
+    }
+
+    int attempts() {
+        AnnotationValue value = origin.value("attempts");
+        return value == null ? 0 : value.asInt();
     }
 
     /** The {@code @Pooled} that the interceptor is to find. */

@@ -1,6 +1,7 @@
 package dev.pooled.deployment;
 
 import dev.pooled.Pool;
+import dev.pooled.PoolExecutor;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
@@ -86,7 +87,7 @@ class PooledProcessor {
                 .done());
         for (String name : pools.catalog().names()) {
             beans.produce(SyntheticBeanBuildItem.configure(Pool.class)
-                    .types(Pool.class, ManagedExecutor.class, ExecutorService.class, Executor.class)
+                    .types(Pool.class, PoolExecutor.class, ManagedExecutor.class, ExecutorService.class, Executor.class)
                     .addQualifier(AnnotationInstance.builder(Annotations.POOL_NAME)
                             .value(name)
                             .build())

@@ -127,7 +127,11 @@ class PoolsProcessor {
         Set<String> unreferenced = new HashSet<>(profiles.keySet());
         unreferenced.removeAll(referenced);
         lookAlikes(profiles.keySet()).forEach(problems::produce);
-        return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced));
+        Set<String> keyed = methods.stream()
+                .filter(method -> !method.keyPositions().isEmpty())
+                .map(method -> method.pool().isEmpty() ? declared.defaultPool() : method.pool())
+                .collect(Collectors.toSet());
+        return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced, keyed));
     }
 
     @BuildStep

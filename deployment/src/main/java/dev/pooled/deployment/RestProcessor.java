@@ -10,6 +10,7 @@ import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.MethodScannerBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.UnwrappedExceptionBuildItem;
 import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
+import io.smallrye.mutiny.Multi;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,8 +32,10 @@ import org.jboss.resteasy.reactive.server.processor.scanning.MethodScanner;
 class RestProcessor {
 
     private static final DotName CONTINUATION = DotName.createSimple("kotlin.coroutines.Continuation");
-    private static final Set<DotName> STAGES =
-            Set.of(DotName.createSimple(CompletionStage.class), DotName.createSimple(CompletableFuture.class));
+    private static final Set<DotName> OTHER_ASYNCHRONOUS_TYPES = Set.of(
+            DotName.createSimple(CompletionStage.class),
+            DotName.createSimple(CompletableFuture.class),
+            DotName.createSimple(Multi.class));
 
     /** With the last priority, so that a mapper of the application's wins. */
     @BuildStep
@@ -79,8 +82,10 @@ class RestProcessor {
             boolean returnsUni = method.returnType().name().equals(MethodRules.UNI);
             boolean decidedByApplication = Stream.of(method, method.declaringClass(), resource)
                     .anyMatch(target -> target.hasDeclaredAnnotation(Cancellable.class));
-            boolean survivesHangUp =
-                    (returnsUni || STAGES.contains(method.returnType().name())) && !decidedByApplication;
+            boolean survivesHangUp = (returnsUni
+                            || OTHER_ASYNCHRONOUS_TYPES.contains(
+                                    method.returnType().name()))
+                    && !decidedByApplication;
             return List.of(new EndpointCustomizer(survivesHangUp, returnsUni));
         }
     }

@@ -3,6 +3,7 @@ package dev.pooled.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pooled.Pool;
+import dev.pooled.PoolKey;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import io.quarkus.scheduler.Scheduled;
@@ -24,6 +25,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.faulttolerance.Asynchronous;
+import org.eclipse.microprofile.faulttolerance.Retry;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,11 @@ class MistakesTest {
             "Wrong#body would find its upload gone",
             "Wrong#form would find its upload gone",
             "Wrong#handOn would find its upload gone",
+            "Wrong#negative has attempts = -1",
+            "Wrong#retriedTwice has both attempts and @Retry",
+            "Wrong#twoKeys has more than one @PoolKey",
+            "Wrong#arrayKey has a @PoolKey on an array",
+            "@PoolKey on Wrong#notPooled has no effect",
             "Wrong#init cannot apply to a producer, initializer or life-cycle method",
             "@Pooled on the annotation Background is not supported",
             "The pool names \"bulk-mail\" and \"bulkMail\" differ only in case or punctuation",
@@ -165,6 +172,21 @@ class MistakesTest {
 
         @Pooled
         void handOn(List<FileUpload> uploads) {}
+
+        @Pooled(attempts = -1)
+        void negative() {}
+
+        @Pooled(attempts = 2)
+        @Retry
+        void retriedTwice() {}
+
+        @Pooled
+        void twoKeys(@PoolKey String one, @PoolKey String other) {}
+
+        @Pooled
+        void arrayKey(@PoolKey byte[] key) {}
+
+        void notPooled(@PoolKey String key) {}
 
         void spawn() {
             new Thread().start();

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Pool;
 import dev.pooled.runtime.config.PoolCatalog;
-import dev.pooled.runtime.invoke.InheritedMethods;
-import dev.pooled.runtime.messaging.Consumers;
+import dev.pooled.runtime.invoke.MethodCatalog;
+import dev.pooled.runtime.messaging.Channels;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +38,12 @@ public class PooledRecorder {
         return () -> registry.get().get(name);
     }
 
-    public Supplier<InheritedMethods> inheritedMethods(Map<String, String> pools) {
-        return () -> new InheritedMethods(pools);
+    public Supplier<MethodCatalog> methods(Map<String, String> inheritedPools, Map<String, Integer> keyPositions) {
+        return () -> new MethodCatalog(inheritedPools, keyPositions);
     }
 
-    public Supplier<Consumers> consumers(Set<String> ofPayloads, Set<String> ofMessages, Set<String> fedByMethods) {
-        return () -> new Consumers(ofPayloads, ofMessages, fedByMethods);
+    public Supplier<Channels> channels(Channels channels) {
+        return () -> channels;
     }
 
     public void start(Supplier<PoolRegistry> registry) {

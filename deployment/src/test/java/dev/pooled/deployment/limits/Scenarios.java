@@ -28,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -92,6 +93,25 @@ public class Scenarios implements QuarkusApplication {
             check(tasks == graph.runs().get(), "each task of graph " + seed + " runs once");
             used.forEach(Scenarios::checkBounds);
         }
+    }
+
+    public void manyKeys() {
+        Pool pool = pools.get("common");
+        for (int key = 0; key < 1_000_000; key++) {
+            pool.withKey("x".repeat(200) + key).execute(() -> {});
+        }
+        check(pool.awaitIdle(PATIENCE) && pool.stats().count(Outcome.SUCCEEDED) == 1_000_000, "every key's task runs");
+    }
+
+    public void manyItems() throws Exception {
+        LongAdder sum = new LongAdder();
+        await(pools.get("small")
+                .forEach(
+                        () -> Stream.generate(() -> new byte[100])
+                                .limit(5_000_000)
+                                .iterator(),
+                        item -> sum.add(item.length)));
+        check(sum.sum() == 500_000_000, "every item is processed");
     }
 
     public void selfCalls() {
@@ -188,6 +208,7 @@ public class Scenarios implements QuarkusApplication {
         futures.add(pool.supplyAsync(() -> 1));
         pool.supplyAsync(() -> 2).cancel(true);
         pool.execute(() -> {});
+        futures.add(pool.withKey(futures.size() % 3).supplyAsync(() -> 3));
     }
 
     public void fullHeap() throws Exception {

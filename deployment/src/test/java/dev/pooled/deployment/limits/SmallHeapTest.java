@@ -41,6 +41,8 @@ class SmallHeapTest {
             strings = {
                 "waitGraphs",
                 "selfCalls",
+                "manyKeys",
+                "manyItems",
                 "failures",
                 "stuckCallbacks",
                 "endlessStages",

@@ -10,6 +10,7 @@ import dev.pooled.PoolStats;
 import dev.pooled.Pooled;
 import dev.pooled.TaskRejectedException;
 import io.quarkus.test.junit.QuarkusTest;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.annotation.security.RolesAllowed;
@@ -39,7 +40,13 @@ class RestTest extends Harness {
     Endpoints endpoints;
 
     @ParameterizedTest
-    @CsvSource({"stage, SUCCEEDED", "uni, SUCCEEDED", "secured, SUCCEEDED", "cancellable, CANCELLED"})
+    @CsvSource({
+        "stage, SUCCEEDED",
+        "uni, SUCCEEDED",
+        "secured, SUCCEEDED",
+        "stream, SUCCEEDED",
+        "cancellable, CANCELLED"
+    })
     void aClientThatHangsUpCancelsNoTaskUnlessTheEndpointAsksForThat(String path, Outcome outcome) throws Exception {
         Pool pool = pools.get("one");
         PoolStats before = pool.stats();
@@ -106,6 +113,12 @@ class RestTest extends Harness {
         @Path("uni")
         public Uni<String> uni(HttpServerRequest request) {
             return work.uni(untilClosed(request)).replaceWith("done");
+        }
+
+        @GET
+        @Path("stream")
+        public Multi<String> stream(HttpServerRequest request) {
+            return uni(request).toMulti();
         }
 
         @GET

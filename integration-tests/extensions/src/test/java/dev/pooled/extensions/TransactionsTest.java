@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pooled.Outcome;
+import dev.pooled.PoolExecutor;
+import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.TaskFailed;
 import dev.pooled.TaskRejectedException;
@@ -261,6 +263,27 @@ class TransactionsTest extends Harness {
                 .isEqualTo("false []");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void noCallOvertakesOneOfItsKeyThatWaitsForTheCommit(boolean commit) throws Exception {
+        List<String> ran = new CopyOnWriteArrayList<>();
+        PoolExecutor keyed = pools.get("common").withKey("key");
+        transaction.begin();
+
+        bank.inOrderAfterCommit("key", () -> ran.add("after the commit"));
+        keyed.execute(() -> ran.add("behind it"));
+        assertThatThrownBy(() -> keyed.submit(() -> {})).isInstanceOf(IllegalStateException.class);
+        pools.get("common").withKey("other").submit(() -> ran.add("other key")).get();
+        end(commit);
+
+        release();
+        assertThat(ran)
+                .isEqualTo(
+                        commit
+                                ? List.of("other key", "after the commit", "behind it")
+                                : List.of("other key", "behind it"));
+    }
+
     @Test
     void aTransactionCanCommitWithTheTasksScope() {
         pools.get("one")
@@ -298,6 +321,11 @@ class TransactionsTest extends Harness {
     static class Bank {
 
         final List<TaskFailed> failures = new CopyOnWriteArrayList<>();
+
+        @Pooled(afterCommit = true)
+        void inOrderAfterCommit(@PoolKey String key, Runnable body) {
+            body.run();
+        }
 
         @Inject
         EntityManager database;

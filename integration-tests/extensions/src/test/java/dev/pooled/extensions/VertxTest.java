@@ -12,6 +12,7 @@ import io.quarkus.rest.client.reactive.QuarkusRestClientBuilder;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.test.junit.QuarkusTest;
 import io.smallrye.common.vertx.ContextLocals;
+import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientResponse;
@@ -25,8 +26,13 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.UriInfo;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.rest.client.annotation.RegisterClientHeaders;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
@@ -102,6 +108,46 @@ class VertxTest extends Harness {
                                 .atMost(PATIENCE))
                         .join())
                 .isFalse();
+    }
+
+    @Test
+    void aTasksRetryAfterADelayMayBlock() {
+        List<Boolean> onEventLoop = new CopyOnWriteArrayList<>();
+        Uni<Void> flaky = Uni.createFrom().voidItem().invoke(() -> {
+            onEventLoop.add(Context.isOnEventLoopThread());
+            throw new IllegalStateException();
+        });
+
+        pools.get("one")
+                .runAsync(() -> flaky.onFailure()
+                        .retry()
+                        .withBackOff(Duration.ofMillis(1))
+                        .atMost(2)
+                        .onFailure()
+                        .recoverWithNull()
+                        .await()
+                        .atMost(PATIENCE))
+                .join();
+
+        assertThat(onEventLoop).containsExactly(false, false, false);
+    }
+
+    @Test
+    void tasksDoNotQueueForEachOthersBlockingCalls() {
+        CountDownLatch all = new CountDownLatch(20);
+
+        assertThat(pools.get("expensive")
+                        .map(
+                                Collections.nCopies(20, 0),
+                                any -> vertx.executeBlocking(() -> {
+                                            all.countDown();
+                                            return all.await(1, TimeUnit.MINUTES);
+                                        })
+                                        .toCompletionStage()
+                                        .toCompletableFuture()
+                                        .join())
+                        .join())
+                .containsOnly(true);
     }
 
     @Test

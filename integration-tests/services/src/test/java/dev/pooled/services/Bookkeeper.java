@@ -12,6 +12,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
@@ -27,9 +28,13 @@ public class Bookkeeper {
     @PoolName("booking")
     Pool pool;
 
-    /** Keeps the drain going until the two consumers of payloads have been turned away. */
+    @ConfigProperty(name = "turned-away")
+    int turnedAway;
+
+    /** Keeps the drain going until the three tasks have ended, and the calls that are to follow have been refused. */
     void start(@Observes StartupEvent event) {
-        pool.execute(() -> Shutdown.until(() -> pool.stats().count(Outcome.REJECTED) >= 2));
+        pool.execute(() -> Shutdown.until(() ->
+                pool.stats().count(Outcome.SUCCEEDED) >= 39 && pool.stats().count(Outcome.REJECTED) >= turnedAway));
     }
 
     @Incoming("pooled")

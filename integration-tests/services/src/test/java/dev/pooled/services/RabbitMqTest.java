@@ -52,14 +52,14 @@ class RabbitMqTest {
                     channel.basicPublish("", queue, text, String.valueOf(number).getBytes(UTF_8));
                 }
             }
-            Service.start(APP, log, Map.of("rabbitmq-port", String.valueOf(broker.getPort())));
+            Service.start(APP, log, Map.of("turned-away", "0", "rabbitmq-port", String.valueOf(broker.getPort())));
             Service.eventually(() -> assertThat(Service.read(log).lines())
                     .filteredOn(line -> line.contains("At the 13th"))
                     .hasSize(3));
 
             APP.stop();
 
-            assertThat(Service.read(log)).contains("booking: 40 succeeded");
+            assertThat(Service.read(log)).contains("booking: 40 succeeded, 0 rejected");
             Service.eventually(() -> assertThat(Bookkeeper.CHANNELS).allSatisfy((ThrowingConsumer<String>)
                     queue -> assertThat(channel.messageCount(queue)).isEqualTo(87)));
         }

@@ -1,6 +1,7 @@
 package dev.pooled.shop;
 
 import dev.pooled.Pooled;
+import dev.pooled.TaskPriority;
 import io.quarkus.logging.Log;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.util.UUID;
@@ -12,5 +13,11 @@ public class Mailer {
     @Pooled(value = "email", afterCommit = true)
     public void confirm(UUID order) {
         Log.infof("Sent the confirmation of order %s", order);
+    }
+
+    /** A customer is waiting for this one, so it goes before the confirmations. */
+    @Pooled(value = "email", priority = TaskPriority.HIGH)
+    public void resetPassword(String customer) {
+        Log.infof("Sent %s a link to reset the password", customer);
     }
 }

@@ -4,6 +4,7 @@ import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
@@ -12,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 @Path("/")
 public class ShopResource {
 
-    private static final int MAX_TEXT_LENGTH = 255;
-
     private final Orders orders;
     private final Analytics analytics;
     private final Reports reports;
+    private final Mailer mailer;
 
-    ShopResource(Orders orders, Analytics analytics, Reports reports) {
+    ShopResource(Orders orders, Analytics analytics, Reports reports, Mailer mailer) {
+        this.mailer = mailer;
         this.orders = orders;
         this.analytics = analytics;
         this.reports = reports;
@@ -28,9 +29,9 @@ public class ShopResource {
     @POST
     @Path("orders")
     public Response order(@Nullable Order order) throws InterruptedException {
-        if (order == null || !isUsable(order.item()) || !isUsable(order.customer())) {
+        if (order == null || !order.isUsable()) {
             throw new BadRequestException(Response.status(Response.Status.BAD_REQUEST)
-                    .entity("An order needs an item and a customer, each of 1 to 255 characters.")
+                    .entity(Order.RULE)
                     .build());
         }
         UUID id = UUID.randomUUID();
@@ -39,13 +40,15 @@ public class ShopResource {
         return Response.accepted(id.toString()).build();
     }
 
+    @POST
+    @Path("password-resets/{customer: [\\w-]+}")
+    public void resetPassword(@PathParam("customer") String customer) {
+        mailer.resetPassword(customer);
+    }
+
     @GET
     @Path("reports/sales")
     public CompletionStage<Reports.Sales> sales() {
         return reports.sales();
-    }
-
-    private static boolean isUsable(@Nullable String text) {
-        return text != null && !text.isBlank() && text.length() <= MAX_TEXT_LENGTH;
     }
 }

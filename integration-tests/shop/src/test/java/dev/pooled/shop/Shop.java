@@ -103,6 +103,13 @@ final class Shop implements AutoCloseable {
                 .thenApply(HttpResponse::statusCode);
     }
 
+    HttpResponse<String> send(String method, String path, String text) {
+        return send(request(path)
+                        .header("Content-Type", "text/plain")
+                        .method(method, HttpRequest.BodyPublishers.ofString(text)))
+                .join();
+    }
+
     CompletableFuture<HttpResponse<String>> fetch(String path) {
         return send(request(path));
     }

@@ -11,8 +11,10 @@ import java.util.TreeSet;
  *
  * @param profiles each pool's profile, by its name
  * @param unreferenced the pools that no code names
+ * @param keyed the pools that a method with a {@code @PoolKey} uses
  */
-public record PoolCatalog(Map<String, PoolProfile> profiles, String defaultPool, Set<String> unreferenced) {
+public record PoolCatalog(
+        Map<String, PoolProfile> profiles, String defaultPool, Set<String> unreferenced, Set<String> keyed) {
 
     public SortedSet<String> names() {
         return new TreeSet<>(profiles.keySet());

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.engine.Scheduling;
 import java.time.Duration;
 
 /** All that is known about one pool at start-up. */
@@ -26,7 +27,16 @@ public record PoolSettings(
                 config.allowCoreTimeout(),
                 NANOSECONDS.convert(config.queueTimeout()),
                 NANOSECONDS.convert(config.runTimeout()),
-                config.maxPendingStages());
+                config.maxPendingStages(),
+                new Scheduling(
+                        config.perKey().maxRunning(),
+                        config.perKey().queueCapacity().orElse(null),
+                        new Scheduling.Rates(
+                                config.rateLimit().intervalNanos(),
+                                config.perKey().rateLimit().intervalNanos()),
+                        config.paused(),
+                        NANOSECONDS.convert(config.retry().delay()),
+                        NANOSECONDS.convert(config.retry().maxDelay())));
         return new PoolSettings(
                 engine,
                 config.prestart(),

@@ -34,12 +34,12 @@ public interface PooledConfig {
     @WithConverter(Converters.Interval.class)
     Duration statusLogInterval();
 
-    /** How often to read {@code core-size}, {@code max-size} and {@code queue-capacity} again, from all config sources and {@code reload-file}. */
+    /** How often to read the sizes, the rate limits and {@code paused} again, from all config sources and {@code reload-file}. */
     @ConfigDocDefault("off, or 5s once reload-file is set")
     @WithConverter(Converters.Interval.class)
     Optional<Duration> reloadInterval();
 
-    /** A properties file, such as a mounted ConfigMap, whose sizes go before those of all other sources. */
+    /** A properties file, such as a mounted ConfigMap, whose sizes, rate limits and {@code paused} go before those of all other sources. */
     Optional<Path> reloadFile();
 
     /** The pools, by name. */
@@ -129,11 +129,60 @@ public interface PooledConfig {
         @WithConverter(Converters.Count.class)
         int maxPendingStages();
 
+        /** The most tasks that start on this replica, evenly spaced: {@code 20/s}, {@code 600/m} or {@code 100/h}. */
+        @WithDefault("none")
+        @WithConverter(Rate.FromText.class)
+        Rate rateLimit();
+
+        /** Whether the pool starts no tasks, and only queues them. */
+        @WithDefault("false")
+        @WithConverter(Converters.Flag.class)
+        boolean paused();
+
+        /** What applies to the tasks of each key. */
+        KeyConfig perKey();
+
+        /** When a failed task is tried again. */
+        RetryConfig retry();
+
         /** What happens when the application stops. */
         ShutdownConfig shutdown();
 
         /** When alerts are raised. */
         AlertConfig alert();
+    }
+
+    /** What applies to the tasks of each key in one pool. */
+    interface KeyConfig {
+
+        /** The tasks of one key that run at once. 1 keeps them in order. */
+        @WithDefault("1")
+        @WithConverter(Converters.Count.class)
+        int maxRunning();
+
+        /** The places in the queue that one key may take. */
+        @ConfigDocDefault("half the queue, rounded up")
+        @WithConverter(Converters.Capacity.class)
+        Optional<Integer> queueCapacity();
+
+        /** As {@code rate-limit}, for the tasks of each key. */
+        @WithDefault("none")
+        @WithConverter(Rate.FromText.class)
+        Rate rateLimit();
+    }
+
+    /** The waits between the attempts of one pool's tasks. */
+    interface RetryConfig {
+
+        /** The wait after the first failed attempt. It doubles after each further one, and up to a fifth is added at random. */
+        @WithDefault("1s")
+        @WithConverter(Converters.Time.class)
+        Duration delay();
+
+        /** The wait at which the doubling stops. */
+        @WithDefault("1h")
+        @WithConverter(Converters.Time.class)
+        Duration maxDelay();
     }
 
     /** What happens to one pool when the application stops. */

@@ -60,6 +60,11 @@ public final class SettingsReader {
         warnings.addAll(SpringKeys.warnings(config, catalog.defaultPool()));
         for (PoolSettings pool : settings.pools()) {
             PoolLimits limits = pool.engine().limits();
+            if (limits.queueCapacity() == 0 && catalog.keyed().contains(pool.name())) {
+                warnings.add("Pool " + pool.name()
+                        + " has methods with a @PoolKey but no queue, so a call whose key is busy meets the rejection policy at once. Raise "
+                        + Keys.of(pool.name(), "queue-capacity") + ", or choose another pool.");
+            }
             if (!pool.engine().threadsFirst()
                     && limits.queueCapacity() > LARGE_QUEUE
                     && limits.maxSize() > limits.coreSize()) {

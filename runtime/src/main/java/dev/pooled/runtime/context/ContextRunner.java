@@ -10,10 +10,7 @@ import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logmanager.MDC;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs work in a caller's context and a request scope of its own. It takes the parts of a {@link TaskContext}, so that
- * a task can hold them without an object in between.
- */
+/** Runs work in a caller's context and a request scope of its own. */
 public final class ContextRunner {
 
     /** Code that runs in a context, and is told which request scope it has. */

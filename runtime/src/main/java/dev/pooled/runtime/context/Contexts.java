@@ -22,6 +22,7 @@ public final class Contexts {
     private final Carrier[] carriers;
     private final ClassLoader applicationLoader = Thread.currentThread().getContextClassLoader();
     private final ContextRunner runner;
+    private final TaskContext blank;
 
     public Contexts(ArcContainer container) {
         this.transactions = beansOf(container, Transactions.class).findAny().orElse(Transactions.ABSENT);
@@ -35,6 +36,7 @@ public final class Contexts {
                 .flatMap(carriers -> carriers)
                 .toArray(Carrier[]::new);
         this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
+        this.blank = new TaskContext(runner, Map.of(), NO_SNAPSHOTS, null);
     }
 
     /** Asking for one instance of an absent bean would make ArC load the types of all beans that it has removed. */
@@ -44,11 +46,15 @@ public final class Contexts {
 
     /** Copies the current thread's context. */
     public TaskContext capture(@Nullable Decoration decoration) {
-        return new TaskContext(runner, LogContext.capture(), captureCarried(), decoration);
+        Map<String, Object> mdc = LogContext.capture();
+        ThreadContextSnapshot[] carried = captureCarried();
+        return mdc.isEmpty() && carried.length == 0 && decoration == null
+                ? blank
+                : new TaskContext(runner, mdc, carried, decoration);
     }
 
     /** Copies all but the MDC. The class loader is nearly always the application's, which needs no snapshot. */
-    public ThreadContextSnapshot[] captureCarried() {
+    private ThreadContextSnapshot[] captureCarried() {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         int first = loader == applicationLoader ? 0 : 1;
         if (first + carriers.length == 0) {
@@ -74,11 +80,7 @@ public final class Contexts {
 
     /** A context that belongs to no caller. */
     public TaskContext blank() {
-        return new TaskContext(runner, Map.of(), NO_SNAPSHOTS, null);
-    }
-
-    public ContextRunner runner() {
-        return runner;
+        return blank;
     }
 
     public Transactions transactions() {

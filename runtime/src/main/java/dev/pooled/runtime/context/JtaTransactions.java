@@ -18,6 +18,7 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logging.Logger;
@@ -71,6 +72,28 @@ public class JtaTransactions implements Transactions {
         } catch (RollbackException | SystemException | IllegalStateException timedOutJustNow) {
             callback.accept(false);
             return () -> {};
+        }
+    }
+
+    @Override
+    public void markWaiting(Object key) {
+        Callbacks callbacks = callbacks();
+        if (callbacks != null) {
+            callbacks.keys.add(key);
+        }
+    }
+
+    @Override
+    public boolean hasWaiting(Object key) {
+        Callbacks callbacks = callbacks();
+        return callbacks != null && callbacks.keys.contains(key);
+    }
+
+    private @Nullable Callbacks callbacks() {
+        try {
+            return current() == State.NONE ? null : (Callbacks) registries.get().getResource(Callbacks.class);
+        } catch (IllegalStateException timedOutJustNow) {
+            return null;
         }
     }
 
@@ -142,6 +165,8 @@ public class JtaTransactions implements Transactions {
 
     /** One for a whole transaction, because Narayana calls separate ones in reverse order. */
     private static final class Callbacks implements Synchronization {
+
+        final Set<Object> keys = ConcurrentHashMap.newKeySet();
 
         private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
 

@@ -30,6 +30,13 @@ public interface Transactions {
         return () -> {};
     }
 
+    /** Notes that a call under a key waits for the current transaction, which has a callback {@link #whenEnded}. */
+    default void markWaiting(Object key) {}
+
+    default boolean hasWaiting(Object key) {
+        return false;
+    }
+
     /** Takes any transaction off the thread, and returns what puts it back. */
     default @Nullable Runnable suspend() {
         return null;

@@ -1,13 +1,11 @@
 package dev.pooled.runtime.context;
 
-import io.netty.channel.EventLoop;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
-import java.util.List;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
@@ -18,27 +16,44 @@ import java.util.concurrent.Executors;
 @Singleton
 public class VertxContexts implements EventLoops {
 
-    /** One for each event loop. They belong to no verticle, so a client that a task creates lasts as long as Vert.x. */
-    private final List<ContextInternal> roots = new ArrayList<>();
+    private static final Object OF_TASK = new Object();
+
+    private final VertxInternal vertx;
+    private final ClassLoader applicationLoader = Thread.currentThread().getContextClassLoader();
+
+    /**
+     * Each thread has a root of its own, because all contexts of one root run their {@code executeBlocking} calls in one
+     * queue. It is weak, or a thread that outlives the application would keep that alive.
+     */
+    private final ThreadLocal<WeakReference<ContextInternal>> roots = new ThreadLocal<>();
 
     VertxContexts(Vertx vertx) {
-        VertxInternal internal = (VertxInternal) vertx;
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        internal.getEventLoopGroup()
-                .forEach(loop -> roots.add(internal.createEventLoopContext((EventLoop) loop, null, loader)));
+        this.vertx = (VertxInternal) vertx;
+        VertxTimers.install();
     }
 
     @Override
     public Runnable enterNewContext() {
-        int index = (int) (Thread.currentThread().getId() % roots.size());
-        ContextInternal context = roots.get(index).duplicate();
+        ContextInternal context = root().duplicate();
         ContextInternal previous = context.beginDispatch();
         return () -> context.endDispatch(previous);
     }
 
+    /** It belongs to no verticle, so a client that a task creates lasts as long as Vert.x. */
+    private ContextInternal root() {
+        WeakReference<ContextInternal> known = roots.get();
+        ContextInternal root = known == null ? null : known.get();
+        if (root == null) {
+            root = vertx.createEventLoopContext(vertx.getEventLoopGroup().next(), null, applicationLoader);
+            root.contextData().put(OF_TASK, true);
+            roots.set(new WeakReference<>(root));
+        }
+        return root;
+    }
+
     /** Whether a context is that of a task or stage, or was made from one. */
-    public boolean isOfTask(Context context) {
-        return roots.contains(((ContextInternal) context).unwrap());
+    public static boolean isOfTask(Context context) {
+        return ((ContextInternal) context).contextData().containsKey(OF_TASK);
     }
 
     @Override

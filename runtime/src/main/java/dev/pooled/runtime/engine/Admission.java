@@ -22,6 +22,7 @@ final class Admission {
     private final Tasks tasks;
     private final Workers workers;
     private final Counters counters;
+    private final Placement placement;
 
     Admission(Scheduler scheduler, EngineSettings settings) {
         this.scheduler = scheduler;
@@ -29,6 +30,7 @@ final class Admission {
         this.tasks = scheduler.tasks;
         this.workers = scheduler.workers;
         this.counters = scheduler.counters;
+        this.placement = scheduler.placement;
     }
 
     Verdict submit(Task task) {
@@ -37,32 +39,28 @@ final class Admission {
             return verdict;
         }
         workers.retryStartIfEmpty();
-        if (scheduler.admit(task)) {
-            return Verdict.ACCEPTED;
-        }
-        if (task.kind() == Task.Kind.PART) {
-            tasks.move(task, TaskState.DEFERRED);
-            return Verdict.ACCEPTED;
-        }
-        return Verdict.FULL;
+        return placement.admit(task) ? Verdict.ACCEPTED : Verdict.FULL;
     }
 
     /**
      * Submits a task that one of this pool's own workers may wait for. In the queue it could wait for that very worker,
-     * so it gets another thread or else runs on the worker.
+     * so if it may start at all, it gets another thread or else runs on the worker.
      */
     Verdict submitNested(Run run, Worker submitter) {
         Verdict verdict = screen(run.task);
         if (verdict != null) {
             return verdict;
         }
-        if (!scheduler.isBelowMax() || !workers.haveThreadFor(tasks.count(TaskState.READY), submitter)) {
+        if (!placement.mayStart(run.task) || (run.task.mayRetry() && !placement.hasPlace())) {
+            return submit(run.task);
+        }
+        if (!placement.isBelowMax() || !workers.haveThreadFor(tasks.count(TaskState.READY), submitter)) {
             return runOnOwnWorker(run, submitter);
         }
         if (submitter.isDelivering()) {
             workers.deliveryMayWait();
         }
-        scheduler.giveSlot(run.task);
+        placement.giveSlot(run.task);
         return Verdict.ACCEPTED;
     }
 
@@ -83,18 +81,28 @@ final class Admission {
     /** Deals with a task that cannot be taken however much room there is. Returns null for any other. */
     private @Nullable Verdict screen(Task task) {
         if (task.outcome != null) {
+            // It was ended before its submitter had found its lane.
+            tasks.settle(task);
             return Verdict.ACCEPTED;
         }
-        if (task.wasHeld) {
+        Shutdown.Phase phase = scheduler.shutdown.phase();
+        if (task.lane != null
+                && task.lane.abandoned
+                && phase == Shutdown.Phase.DRAINING
+                && (task.followUp || task.wasHeld)) {
+            scheduler.shutdown.abandon(task);
+            return Verdict.ACCEPTED;
+        }
+        if (task.wasHeld || (task.kind().isSubtask() && phase != Shutdown.Phase.STOPPED)) {
             return null;
         }
-        Scheduler.Phase phase = scheduler.phase();
-        if (task.kind() == Task.Kind.PART && phase != Scheduler.Phase.STOPPED) {
-            return null;
-        }
-        if (phase == Scheduler.Phase.STOPPED || (phase == Scheduler.Phase.DRAINING && !task.followUp)) {
+        if (phase == Shutdown.Phase.STOPPED || (phase == Shutdown.Phase.DRAINING && !task.followUp)) {
             return refuse(task, Refusal.CLOSED);
         }
+        return screenForBounds(task);
+    }
+
+    private @Nullable Verdict screenForBounds(Task task) {
         // A stage that leaves nothing unfinished may be just what the pending ones are waiting for.
         if (tasks.count(TaskState.AWAITING_STAGE) >= settings.maxPendingStages()
                 && (task.kind() != Task.Kind.STAGE || task.mayReturnStage())) {
@@ -111,6 +119,7 @@ final class Admission {
 
     /** Ends a task that has not started, unless it has ended already. */
     Verdict refuse(Task task, Refusal refusal) {
+        tasks.settle(task);
         return scheduler.giveUp(task, refusal, TaskState.ENDED) ? Verdict.REFUSED : Verdict.ACCEPTED;
     }
 
@@ -140,7 +149,7 @@ final class Admission {
     @Nullable
     Task discardOldest(Task task) {
         Verdict verdict = submit(task);
-        Task victim = tasks.backlog.oldestDroppable();
+        Task victim = placement.isBehindWaiter(task) ? null : tasks.backlog.victimFor(task);
         if (verdict == Verdict.FULL && victim == null) {
             verdict = refuse(task, Overflow.discardOrReject(task));
         }
@@ -149,7 +158,7 @@ final class Admission {
         }
         // Callbacks are another caller's code, which must neither hold this submitter up nor see its context.
         boolean handOff = victim.hasCallbacks();
-        scheduler.enqueue(task);
+        placement.enqueue(task);
         scheduler.giveUp(victim, Refusal.DISCARDED, handOff ? TaskState.UNDELIVERED : TaskState.ENDED);
         return handOff ? null : victim;
     }
@@ -159,7 +168,7 @@ final class Admission {
         if (verdict != null) {
             return verdict;
         }
-        return run.thread.isTooDeep() ? defer(run.task) : startHere(run, null);
+        return run.thread.isTooDeep() || !placement.mayStart(run.task) ? defer(run.task) : startHere(run, null);
     }
 
     /** A worker that has been replaced runs no body, because that would be one more than {@code max-size}. */
@@ -168,7 +177,7 @@ final class Admission {
         if (verdict != null) {
             return verdict;
         }
-        return run.thread.isTooDeep() || worker.state == Worker.State.REPLACED
+        return run.thread.isTooDeep() || !placement.mayStart(run.task) || worker.state == Worker.State.REPLACED
                 ? defer(run.task)
                 : startHere(run, worker);
     }
@@ -176,15 +185,22 @@ final class Admission {
     /** Starts an accepted task on a worker that is waiting for it, if no other thread is coming for it. */
     Verdict help(Run run, Worker worker) {
         TaskState state = run.task.state;
-        boolean unattended = state == TaskState.QUEUED
-                || state.waitsForRoom()
+        boolean unattended = (state.isInBacklog() && placement.mayStart(run.task))
                 || (state == TaskState.READY && workers.areTooFewFor(tasks.count(TaskState.READY)));
         return unattended && worker.state != Worker.State.REPLACED ? startHere(run, worker) : Verdict.ACCEPTED;
     }
 
+    /** The task that a worker has to run first, to get on with one that it is waiting for. */
+    Task firstInLine(Task task) {
+        Lane key = task.limitedLane();
+        Task head = key != null && task.state.isInBacklog() ? key.head() : null;
+        return head == null ? task : head;
+    }
+
     /** Starts a deferred task on its submitter after all. */
     Verdict takeBack(Run run) {
-        boolean mayRun = run.task.state == TaskState.DEFERRED && !run.thread.isTooDeep();
+        boolean mayRun =
+                run.task.state == TaskState.DEFERRED && !run.thread.isTooDeep() && placement.mayStart(run.task);
         return mayRun ? startHere(run, null) : Verdict.ACCEPTED;
     }
 

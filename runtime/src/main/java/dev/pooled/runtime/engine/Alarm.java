@@ -12,6 +12,11 @@ public interface Alarm {
     /** Whether the action is going to run. */
     boolean isSet();
 
+    /** When a timeout that begins now is over. A timeout of 0 is none. */
+    static long afterTimeout(long now, long timeout) {
+        return timeout == 0 ? NEVER : after(now, timeout);
+    }
+
     /** Adds a delay to a time without overflowing. */
     static long after(long time, long nanos) {
         return nanos < NEVER - time ? time + nanos : NEVER;

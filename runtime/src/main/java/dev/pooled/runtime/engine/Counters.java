@@ -10,7 +10,11 @@ final class Counters {
     /** By ordinal. */
     final long[] outcomes = new long[Outcome.values().length];
 
+    /** All that has been submitted, whether it is counted as a task or not. */
+    long offered;
+
     long submitted;
+    long retries;
     long callerRuns;
     long blocked;
     long completed;

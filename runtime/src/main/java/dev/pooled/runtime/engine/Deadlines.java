@@ -1,6 +1,5 @@
 package dev.pooled.runtime.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.Outcome;
@@ -25,47 +24,56 @@ final class Deadlines {
         this.callbackThreads = callbackThreads;
     }
 
-    /** Queued tasks expire in any step of the scheduler, and the last step sets the alarm for what is left. */
+    /** Queued tasks expire and retries fall due in any step of the scheduler, and the last step sets the alarm for what is left. */
     void enforce() {
-        Task task;
-        for (int i = 0; i < BATCH && (task = engine.update(Scheduler::firstOverdue)) != null; i++) {
-            timeOut(task);
-        }
         Run run;
+        for (int i = 0; i < BATCH && (run = engine.update(Scheduler::firstOverdue)) != null; i++) {
+            timeOut(run);
+        }
         for (int i = 0; i < BATCH && (run = engine.update(Scheduler::takeOverdueRun)) != null; i++) {
             run.interrupt();
         }
         handOff(BATCH);
     }
 
-    private void timeOut(Task task) {
+    private void timeOut(Run run) {
+        Task task = run.task;
         TimeoutException failure = new TimeoutException(task.describe(true) + " was not finished after "
                 + NANOSECONDS.toMillis(settings.runTimeout()) + " ms. Raise "
                 + EngineSettings.keyPrefix(settings.pool()) + "run-timeout if it needs longer.");
-        Run run = task.run;
-        boolean inBody = run != null && task.continuation == null;
-        failure.setStackTrace(inBody ? requireNonNull(run).thread.thread.getStackTrace() : new StackTraceElement[0]);
-        engine.update(scheduler -> scheduler.end(task, Outcome.TIMED_OUT, failure, TaskState.UNDELIVERED));
+        failure.setStackTrace(task.continuation == null ? run.thread.thread.getStackTrace() : new StackTraceElement[0]);
+        long retryAt = runner.retryTime(task, failure);
+        boolean ended = engine.update(
+                scheduler -> scheduler.endAttempt(run, Outcome.TIMED_OUT, failure, retryAt, TaskState.UNDELIVERED));
+        if (ended && retryAt != Alarm.NEVER) {
+            onCallbackThread(task, () -> runner.cleanUpAttempt(task, Outcome.TIMED_OUT));
+        }
     }
 
     void handOff(int limit) {
         Task task;
         for (int i = 0; i < limit && (task = engine.update(Scheduler::takeUndelivered)) != null; i++) {
             Task handed = task;
-            try {
-                handed.handedOff();
-                callbackThreads.execute(() -> deliver(handed));
-            } catch (Throwable error) {
-                handed.error = error;
-                engine.damaged = true;
-                throw error;
-            }
+            onCallbackThread(handed, () -> runner.deliver(handed));
         }
     }
 
-    private void deliver(Task task) {
+    private void onCallbackThread(Task task, Runnable duty) {
         try {
-            runner.deliver(task);
+            if (task.outcome != null) {
+                task.handedOff();
+            }
+            callbackThreads.execute(() -> carryOut(task, duty));
+        } catch (Throwable error) {
+            task.error = error;
+            engine.damaged = true;
+            throw error;
+        }
+    }
+
+    private void carryOut(Task task, Runnable duty) {
+        try {
+            duty.run();
         } catch (Throwable error) {
             task.error = error;
             engine.damaged = true;

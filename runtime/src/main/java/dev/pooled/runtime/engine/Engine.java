@@ -9,7 +9,6 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
-import dev.pooled.TaskRejectedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +70,7 @@ public final class Engine {
 
     // These read the scheduler's fields without the lock, as hints.
     private final Pace pace;
+    private final Throttle throttle;
     private final BooleanSupplier hasReadyTask;
     private final SpinWait callerSpin;
     private final SpinWait workerSpin;
@@ -99,12 +99,13 @@ public final class Engine {
         this.settings = settings;
         this.host = host;
         this.threads = threads;
-        this.runner = new Runner(this, settings.pool(), host);
-        this.submitter = new Submitter(this, settings, host, handler, runner);
+        this.runner = new Runner(this, settings, host);
+        this.submitter = new Submitter(this, settings, host, handler, runner, rules);
         this.deadlines = new Deadlines(this, settings, runner, callbackThreads);
         this.deadlineAlarm = host.newAlarm(deadlines::enforce);
         this.checkAlarm = host.newAlarm(this::check);
         this.pace = rules.pace;
+        this.throttle = rules.throttle;
         this.hasReadyTask = () -> rules.tasks.firstReady() != null;
         this.callerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
         this.workerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
@@ -136,6 +137,11 @@ public final class Engine {
             damaged = true;
             throw error;
         }
+    }
+
+    /** Refuses a task whose caller might wait for it, while an earlier task of its key waits for that caller's commit. */
+    public void refuseBehindCommit(Task task) {
+        submitter.refuse(task, Refusal.KEY_AWAITS_COMMIT);
     }
 
     /** Cancels a task, unless it has ended already. */
@@ -172,7 +178,7 @@ public final class Engine {
             return task.result;
         }
         if (task.exception == null) {
-            TaskRejectedException exception = refusal.exception(pool(), snapshot(), task.hasStarted());
+            RuntimeException exception = refusal.exception(pool(), snapshot(), task.hasStarted());
             synchronized (task) {
                 task.exception = task.exception == null ? exception : task.exception;
             }
@@ -204,13 +210,23 @@ public final class Engine {
         return tasks;
     }
 
-    /**
-     * Runs a task that the current worker is waiting for, if no other thread is coming for it.
-     *
-     * @return false if it is still to start, so that it is worth asking again later
-     */
-    public boolean help(Task task) {
-        return runner.help(task) || task.hasStarted() || task.outcome != null;
+    /** What came of {@link #help}. */
+    public enum Help {
+        /** The worker has run something. */
+        GIVEN,
+        /** There is nothing to run now, but there may be later. */
+        LATER,
+        NOT_NEEDED
+    }
+
+    /** Runs a task that the current worker is waiting for, or one that has to go before it, if no other thread is coming. */
+    public Help help(Task task) {
+        if (task.outcome != null || (task.hasStarted() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
+            return Help.NOT_NEEDED;
+        }
+        Task awaited = Objects.requireNonNullElse(task.awaitedSubtask(), task);
+        Task first = awaited.lane == null ? awaited : update(rules -> rules.admission.firstInLine(awaited));
+        return runner.help(first) ? Help.GIVEN : Help.LATER;
     }
 
     /** Gives a brief task the chance to finish before its caller parks to wait for it. */
@@ -252,9 +268,22 @@ public final class Engine {
         return old;
     }
 
-    /** From now on, accepts only {@link Origin follow-up work}. */
-    public void drain() {
-        change(Scheduler::drain);
+    /** Returns false if that is no change. */
+    public boolean setPaused(boolean paused) {
+        return update(paused, Scheduler::setPaused);
+    }
+
+    public boolean isPaused() {
+        return throttle.paused;
+    }
+
+    public void setRates(Scheduling.Rates rates) {
+        change(rules -> rules.setRates(rates, host.now()));
+    }
+
+    /** From now on, accepts only {@link Origin follow-up work}, and makes only the retries that fall due within this time. */
+    public void drain(long nanos) {
+        change(rules -> rules.shutdown.drain(Alarm.after(host.now(), nanos)));
     }
 
     /** Does without a thread that is never going to return, and returns the tasks that this abandons. */
@@ -264,7 +293,7 @@ public final class Engine {
 
     /** Refuses all work from now on, interrupts what is running, and returns the tasks that it abandoned. */
     public List<TaskInfo> stop() {
-        List<Task> abandoned = update(Scheduler::stop);
+        List<Task> abandoned = update(rules -> rules.shutdown.stop());
         stopped.countDown();
         update(rules -> rules.runs.toList()).forEach(Run::interrupt);
         wakeAll(rules -> rules.workers.pickAllIdle());
@@ -275,13 +304,13 @@ public final class Engine {
 
     private static List<TaskInfo> describe(List<Task> tasks) {
         return tasks.stream()
-                .filter(Task::isCounted)
+                .filter(task -> task.counted)
                 .map(task -> task.describe(task.hasStarted()))
                 .toList();
     }
 
     public boolean isOpen() {
-        return update(Scheduler::phase) == Scheduler.Phase.OPEN;
+        return update(rules -> rules.shutdown.phase()) == Shutdown.Phase.OPEN;
     }
 
     public boolean isStopped() {
@@ -311,6 +340,11 @@ public final class Engine {
 
     public Snapshot snapshot() {
         return update(Scheduler::snapshot);
+    }
+
+    /** How many tasks and subtasks have been taken since start-up. */
+    long accepted() {
+        return update(rules -> rules.counters.offered - rules.counters.outcomes[Outcome.REJECTED.ordinal()]);
     }
 
     public List<Thread> threads() {
@@ -352,7 +386,10 @@ public final class Engine {
         boolean needsCheck = false;
         synchronized (lock) {
             try {
-                if (settings.hasTimeout()) {
+                if (scheduler.tasks.needsRepair) {
+                    scheduler.tasks.repair();
+                }
+                if (scheduler.needsTime()) {
                     scheduler.setTime(host.now());
                 }
                 result = step.apply(scheduler, argument);
@@ -365,7 +402,7 @@ public final class Engine {
                 worker = scheduler.pickWorkerToWake();
                 released = scheduler.waiters.takeReleased();
                 deadline = scheduler.nextDeadline();
-                needsCheck = scheduler.needsWorkerCheck();
+                needsCheck = scheduler.tasks.needsRepair || scheduler.needsWorkerCheck();
             } catch (Throwable error) {
                 damaged = true;
             }

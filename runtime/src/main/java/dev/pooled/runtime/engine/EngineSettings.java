@@ -19,7 +19,8 @@ public record EngineSettings(
         boolean coreTimesOut,
         long queueTimeout,
         long runTimeout,
-        int maxPendingStages) {
+        int maxPendingStages,
+        Scheduling scheduling) {
 
     boolean hasTimeout() {
         return queueTimeout > 0 || runTimeout > 0;

@@ -1,6 +1,5 @@
 package dev.pooled.runtime.engine;
 
-import dev.pooled.Outcome;
 import java.util.Collection;
 
 /** Several engines at once. */
@@ -29,9 +28,6 @@ public final class Engines {
 
     /** Rejected tasks are left out, so that a stream of them cannot keep a drain waiting. */
     private static long accepted(Collection<Engine> engines) {
-        return engines.stream()
-                .map(Engine::snapshot)
-                .mapToLong(figures -> figures.submitted() - figures.count(Outcome.REJECTED))
-                .sum();
+        return engines.stream().mapToLong(Engine::accepted).sum();
     }
 }

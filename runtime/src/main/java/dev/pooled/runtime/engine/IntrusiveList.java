@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A doubly linked list whose elements hold the links, so that adding and removing neither allocate nor search. An
  * element is in one list at most.
  */
-final class IntrusiveList<N extends IntrusiveList.Node<N>> {
+class IntrusiveList<N extends IntrusiveList.Node<N>> {
 
     /** An element. */
     abstract static class Node<N extends Node<N>> {

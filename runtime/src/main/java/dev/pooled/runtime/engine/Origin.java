@@ -15,6 +15,9 @@ public final class Origin {
     /** Written under the lock of the task's engine, and read without it. */
     boolean finished;
 
+    /** The lane whose key the task holds, or that the task which it is a subtask of holds. Null once the task has ended. */
+    volatile @Nullable Lane key;
+
     /** If this is the origin of a {@link #resume resumed} callback, that of the task itself. */
     private final @Nullable Origin resumed;
 
@@ -24,6 +27,10 @@ public final class Origin {
 
     boolean hasLapsed() {
         return resumed != null && resumed.finished;
+    }
+
+    boolean holds(Lane lane) {
+        return (resumed == null ? key : resumed.key) == lane;
     }
 
     /** The origin of whatever the current thread submits, or null if that is not follow-up work. */

@@ -25,7 +25,13 @@ final class Recovery {
             }
         }
         List<Task> inSomeonesHands = scheduler.tasks.in(
-                TaskState.HELD, TaskState.BLOCKED, TaskState.AWAITING_STAGE, TaskState.ENDED, TaskState.HANDED_OFF);
+                TaskState.HELD,
+                TaskState.BLOCKED,
+                TaskState.AWAITING_STAGE,
+                TaskState.AWAITING_ITEMS,
+                TaskState.BACKING_OFF,
+                TaskState.ENDED,
+                TaskState.HANDED_OFF);
         for (Task task : inSomeonesHands) {
             Throwable error = errorOf(task);
             if (error != null) {
@@ -35,6 +41,7 @@ final class Recovery {
                 forgetErrors(task);
             }
         }
+        scheduler.tasks.repair();
         return searchingWorkers(scheduler);
     }
 
@@ -78,7 +85,7 @@ final class Recovery {
                 if (scheduler.giveUp(run.task, Refusal.ABANDONED, TaskState.UNDELIVERED)) {
                     abandoned.add(run.task);
                 }
-                scheduler.runs.remove(run);
+                scheduler.removeRun(run);
             }
         }
         for (Task task : scheduler.tasks.in(TaskState.ENDED, TaskState.HANDED_OFF)) {

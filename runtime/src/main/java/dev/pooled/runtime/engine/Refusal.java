@@ -9,6 +9,19 @@ import java.util.List;
 @SuppressWarnings("ImmutableEnumChecker")
 enum Refusal {
     SATURATED(Reason.SATURATED, "is full", "Raise @max-size or @queue-capacity, or change @rejection-policy."),
+    KEY_SATURATED(
+            Reason.SATURATED,
+            "is full, or the task's key has taken its share of the queue",
+            "Raise @per-key.queue-capacity or @queue-capacity, or change @rejection-policy."),
+    PAUSED(Reason.SATURATED, "is paused, and has no room in its queue", "Resume it, or raise @queue-capacity."),
+    KEY_HELD(
+            Reason.SATURATED,
+            "was asked for a result by a task that holds the same key, which would wait for itself",
+            "Call the code directly, or through a void method."),
+    KEY_AWAITS_COMMIT(
+            Reason.SATURATED,
+            "was asked for a result under a key that has an afterCommit call waiting for the caller's transaction",
+            "Ask after the commit, or through a void method."),
     NO_THREAD(
             Reason.SATURATED,
             "could not start a thread, and has none",
@@ -75,8 +88,12 @@ enum Refusal {
         this.remedy = List.of(remedy.split("@", -1));
     }
 
-    TaskRejectedException exception(String pool, Snapshot figures, boolean started) {
+    RuntimeException exception(String pool, Snapshot figures, boolean started) {
         String fix = String.join(EngineSettings.keyPrefix(pool), remedy);
+        // These two are mistakes in the caller's code, which waiting or scaling would not cure.
+        if (this == KEY_HELD || this == KEY_AWAITS_COMMIT) {
+            return new IllegalStateException("Pool " + pool + " " + problem + ". " + fix);
+        }
         return new TaskRejectedException(
                 pool, reason, "Pool " + pool + " " + problem + " (" + figures + "). " + fix, started);
     }

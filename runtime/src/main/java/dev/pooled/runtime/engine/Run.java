@@ -42,6 +42,9 @@ final class Run extends IntrusiveList.Node<Run> {
     @Nullable
     Object result;
 
+    /** When the next attempt is due, if the body has failed and there is to be one. */
+    long retryAt = Alarm.NEVER;
+
     /** The error that kept the thread from reporting the end of this run. {@link Recovery} then takes over. */
     volatile @Nullable Throwable error;
 

@@ -12,11 +12,13 @@ final class Runner {
 
     private final Engine engine;
     private final String pool;
+    private final Scheduling scheduling;
     private final Host host;
 
-    Runner(Engine engine, String pool, Host host) {
+    Runner(Engine engine, EngineSettings settings, Host host) {
         this.engine = engine;
-        this.pool = pool;
+        this.pool = settings.pool();
+        this.scheduling = settings.scheduling();
         this.host = host;
     }
 
@@ -85,16 +87,39 @@ final class Runner {
         boolean undecided = engine.update(run, Scheduler::finish);
         if (run.result instanceof Continuation continuation) {
             if (undecided) {
-                follow(task, continuation);
+                follow(run, continuation);
             } else {
                 close(continuation);
             }
             return false;
         }
-        if (undecided) {
+        if (!undecided) {
+            task.returnedLate();
+        } else if (run.retryAt != Alarm.NEVER) {
+            cleanUpAttempt(task, run.outcome);
+        } else {
             deliverHere(task, run.thread, run.endedAt);
+            return true;
         }
-        return undecided;
+        return false;
+    }
+
+    /** When to try a task again after a failure, or {@link Alarm#NEVER}. */
+    long retryTime(Task task, Throwable failure) {
+        int failed = task.failedAttempts + 1;
+        if (failed >= task.options().attempts() || !task.isRetriable(failure)) {
+            return Alarm.NEVER;
+        }
+        return Math.min(Alarm.after(host.now(), Retries.delayAfter(failed, scheduling)), Alarm.NEVER - 1);
+    }
+
+    /** Closes what a failed attempt has left behind, so that the next does not overlap with it. */
+    void cleanUpAttempt(Task task, Outcome outcome) {
+        if (task.continuation != null) {
+            close(task.continuation);
+        }
+        task.attemptFailed(outcome);
+        engine.change(scheduler -> scheduler.cleanedUp(task));
     }
 
     private void runBody(Run run) {
@@ -122,27 +147,39 @@ final class Runner {
         thread.origin = outer;
         run.endedAt = host.now();
         thread.switchTo(null);
+        if (run.outcome == Outcome.FAILED && run.result instanceof Throwable failure) {
+            run.retryAt = retryTime(task, failure);
+        }
         try {
-            task.ran(beganAt - task.submittedAt, run.endedAt - beganAt);
+            if (task.isTimed()) {
+                task.ran(beganAt - task.submittedAt, run.endedAt - beganAt);
+            }
         } catch (Throwable failure) {
             reportFault("time a task", failure);
         }
     }
 
-    private void follow(Task task, Continuation continuation) {
+    private void follow(Run run, Continuation continuation) {
         try {
-            continuation.whenDone((value, failure) -> endWithStage(task, value, failure));
+            continuation.whenDone((value, failure) -> endWithStage(run, value, failure));
         } catch (Throwable failure) {
-            endWithStage(task, null, failure);
+            endWithStage(run, null, failure);
         }
     }
 
-    private void endWithStage(Task task, @Nullable Object value, @Nullable Throwable failure) {
+    private void endWithStage(Run run, @Nullable Object value, @Nullable Throwable failure) {
+        Task task = run.task;
         try {
             Outcome outcome = failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
             Object result = failure == null ? value : failure;
-            if (engine.update(scheduler -> scheduler.end(task, outcome, result, TaskState.ENDED))) {
+            long retryAt = failure == null ? Alarm.NEVER : retryTime(task, failure);
+            if (!engine.update(scheduler -> scheduler.endAttempt(run, outcome, result, retryAt, TaskState.ENDED))) {
+                return;
+            }
+            if (retryAt == Alarm.NEVER) {
                 deliver(task);
+            } else {
+                cleanUpAttempt(task, outcome);
             }
         } catch (Throwable error) {
             task.error = error;

@@ -13,10 +13,10 @@ final class Runs {
     private final IntrusiveList<Run> overdue = new IntrusiveList<>();
 
     private int withSlots;
+    private int subtasksWithSlots;
 
     void add(Run run) {
-        IntrusiveList.move(run, inTime);
-        withSlots += run.hasSlot ? 1 : 0;
+        move(run, inTime, 1);
     }
 
     /** Returns false if the run had been removed already. */
@@ -24,9 +24,21 @@ final class Runs {
         if (run.list == null) {
             return false;
         }
-        IntrusiveList.move(run, null);
-        withSlots -= run.hasSlot ? 1 : 0;
+        move(run, null, -1);
         return true;
+    }
+
+    private void move(Run run, @Nullable IntrusiveList<Run> to, int change) {
+        Task parent = run.task.options().parent();
+        int slots = run.hasSlot ? change : 0;
+        IntrusiveList.move(run, to);
+        // As in Tasks, nothing can fail from here on.
+        withSlots += slots;
+        run.task.bodies += change;
+        if (parent != null) {
+            subtasksWithSlots += slots;
+            parent.bodies += change;
+        }
     }
 
     void markOverdue(Run run) {
@@ -40,6 +52,10 @@ final class Runs {
 
     int withSlots() {
         return withSlots;
+    }
+
+    int subtasksWithSlots() {
+        return subtasksWithSlots;
     }
 
     boolean isEmpty() {

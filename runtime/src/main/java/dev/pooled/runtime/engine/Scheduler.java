@@ -4,76 +4,60 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rules of a pool, as a state machine. It takes no lock, touches no thread and reads no clock. {@link Engine} tells
- * it the time, calls one of the steps here or in {@link Admission}, calls {@link #dispatch}, and then acts on the result.
- *
- * <p>A <em>slot</em> is the right to one of the pool's threads. A task gets one when it becomes ready, and its run keeps
- * it until the body returns.
+ * it the time, calls one of the steps here, in {@link Admission} or in {@link Shutdown}, calls {@link #dispatch}, and then
+ * acts on the result.
  */
 final class Scheduler {
 
-    enum Phase {
-        OPEN,
-        DRAINING,
-        STOPPED
-    }
-
     final Counters counters = new Counters();
     final Waiters waiters = new Waiters();
-    final Tasks tasks = new Tasks(counters, waiters);
+
     final Runs runs = new Runs();
     final Pace pace = new Pace();
+    final Throttle throttle;
+    final Tasks tasks;
     final Workers workers;
+    final Placement placement;
+    final Shutdown shutdown;
     final Admission admission;
 
     /** Futures that are being completed apart from their tasks' deliveries, which are slow. */
     int lateDeliveries;
 
     private final EngineSettings settings;
-    private PoolLimits limits;
-    private Phase phase = Phase.OPEN;
-
-    /** Kept up to date only if the pool has a timeout. */
-    private long now;
 
     Scheduler(EngineSettings settings) {
         this.settings = settings;
-        this.limits = settings.limits();
+        this.throttle = new Throttle(settings.scheduling());
+        this.tasks = new Tasks(settings, counters, waiters, throttle);
         this.workers = new Workers(settings, pace);
+        this.placement = new Placement(settings, tasks, runs, workers, throttle);
+        this.shutdown = new Shutdown(this);
         this.admission = new Admission(this, settings);
     }
 
+    /** Whether anything depends on the time. If not, the engine saves reading the clock. */
+    boolean needsTime() {
+        return settings.hasTimeout() || throttle.limitsRate() || tasks.count(TaskState.BACKING_OFF) > 0;
+    }
+
+    /** What has been waiting for this time goes before the step that follows. */
     void setTime(long now) {
-        this.now = now;
-    }
-
-    // Queueing
-
-    /** A free slot, then the queue, then growth up to the maximum. Follow-up work grows the pool before it queues. */
-    boolean admit(Task task) {
-        boolean queueHasRoom = tasks.count(TaskState.QUEUED) < limits.queueCapacity();
-        if (isBelowMax() && (hasFreeSlot() || task.followUp || !queueHasRoom)) {
-            giveSlot(task);
-        } else if (queueHasRoom) {
-            enqueue(task);
-        } else {
-            return false;
+        throttle.now = now;
+        Task task;
+        while (settings.queueTimeout() > 0 && (task = tasks.backlog.ages.oldest()) != null && task.deadline <= now) {
+            giveUp(task, Refusal.EXPIRED, TaskState.UNDELIVERED);
         }
-        return true;
-    }
-
-    void giveSlot(Task task) {
-        task.deadline = deadlineAfter(settings.queueTimeout());
-        tasks.move(task, TaskState.READY);
-    }
-
-    void enqueue(Task task) {
-        task.deadline = deadlineAfter(settings.queueTimeout());
-        tasks.move(task, TaskState.QUEUED);
+        while ((task = tasks.retries.firstDueBy(now)) != null) {
+            task.submittedAt = task.deadline;
+            tasks.move(task, TaskState.RETRY_DUE);
+        }
+        tasks.backlog.wakeLanes();
+        placement.fill();
     }
 
     // Running
@@ -89,7 +73,7 @@ final class Scheduler {
         }
         Task task = tasks.firstReady();
         if (task == null) {
-            return workers.rest(worker, phase == Phase.STOPPED);
+            return workers.rest(worker, shutdown.phase() == Shutdown.Phase.STOPPED);
         }
         Run run = new Run(task, requireNonNull(worker.thread), true);
         start(run);
@@ -100,11 +84,36 @@ final class Scheduler {
     }
 
     void start(Run run) {
-        run.deadline = deadlineAfter(settings.runTimeout());
+        Task task = run.task;
+        run.deadline = Alarm.afterTimeout(throttle.now, settings.runTimeout());
+        if (throttle.limitsRate()) {
+            takePermits(task);
+        }
+        Task parent = task.options().parent();
+        Lane key = (parent == null ? task : parent).limitedLane();
         runs.add(run);
-        tasks.move(run.task, TaskState.RUNNING);
-        run.task.deadline = run.deadline;
-        run.task.run = run;
+        tasks.move(task, TaskState.RUNNING);
+        task.deadline = run.deadline;
+        if (task.run != null) {
+            counters.retries++;
+            task.continuation = null;
+        }
+        task.run = run;
+        if (key != null) {
+            task.origin.key = key;
+        }
+    }
+
+    /** Only attempts count against a rate, and neither a part nor the call of a fan-out is one. */
+    private void takePermits(Task task) {
+        if (task.kind() == Task.Kind.PART || task.kind() == Task.Kind.FAN_OUT) {
+            return;
+        }
+        throttle.permits.take(throttle.rates.interval(), throttle.now);
+        Lane key = task.limitedLane();
+        if (key != null) {
+            key.permits.take(throttle.rates.keyInterval(), throttle.now);
+        }
     }
 
     /** Frees what a body held. Returns false if its task had been ended by someone else in the meantime. */
@@ -128,12 +137,12 @@ final class Scheduler {
         boolean undecided = task.state == TaskState.RUNNING && task.run == run;
         if (undecided && run.result instanceof Continuation continuation) {
             task.continuation = continuation;
-            tasks.move(task, TaskState.AWAITING_STAGE);
+            tasks.move(task, task.kind() == Task.Kind.FAN_OUT ? TaskState.AWAITING_ITEMS : TaskState.AWAITING_STAGE);
         } else if (undecided) {
-            end(task, run.outcome, run.result, TaskState.ENDED);
+            endAttempt(run, run.outcome, run.result, run.retryAt, TaskState.ENDED);
         }
         long beganAt = run.beganAt;
-        if (runs.remove(run) && beganAt != Run.NOT_BEGUN && run.endedAt >= beganAt) {
+        if (removeRun(run) && task.isTimed() && beganAt != Run.NOT_BEGUN && run.endedAt >= beganAt) {
             counters.completed++;
             counters.waitNanos += beganAt - task.submittedAt;
             counters.runNanos += run.endedAt - beganAt;
@@ -142,7 +151,45 @@ final class Scheduler {
         return undecided;
     }
 
+    /** Returns false if the run had been removed already. */
+    boolean removeRun(Run run) {
+        boolean removed = runs.remove(run);
+        tasks.settle(run.task);
+        Task parent = run.task.options().parent();
+        if (parent != null) {
+            tasks.settle(parent);
+        }
+        return removed;
+    }
+
     // Ending
+
+    /**
+     * Ends an attempt, unless it is over already. If that does not end the task, the caller has to clean up after the
+     * attempt and then call {@link #cleanedUp}.
+     *
+     * @param retryAt when the next attempt is due, or {@link Alarm#NEVER} to end the task
+     */
+    boolean endAttempt(Run run, Outcome outcome, @Nullable Object result, long retryAt, TaskState to) {
+        Task task = run.task;
+        if (task.run != run || !task.state.isInAttempt()) {
+            return false;
+        }
+        if (retryAt == Alarm.NEVER) {
+            return end(task, outcome, result, to);
+        }
+        task.deadline = retryAt;
+        task.ticket = tasks.backlog.newTicket();
+        task.cleaningUp = true;
+        task.failedAttempts = task.failedAttempts() + 1;
+        tasks.move(task, TaskState.BACKING_OFF);
+        return true;
+    }
+
+    void cleanedUp(Task task) {
+        task.cleaningUp = false;
+        tasks.settle(task);
+    }
 
     /**
      * Sets a task's outcome, unless it has one.
@@ -195,30 +242,12 @@ final class Scheduler {
 
     // After every step
 
-    /** Passes free room on: slots to queued tasks, and then places to the tasks that wait for one. */
     void dispatch() {
-        Task task;
-        while (settings.queueTimeout() > 0
-                && (task = tasks.backlog.oldestDroppable()) != null
-                && task.deadline <= now) {
-            giveUp(task, Refusal.EXPIRED, TaskState.UNDELIVERED);
-        }
-        while (mayStartQueuedTask() && (task = tasks.backlog.next()) != null) {
-            tasks.move(task, TaskState.READY);
-        }
-        do {
-            task = tasks.firstWaitingForRoom();
-        } while (task != null && admit(task));
+        shutdown.abandonHopeless();
+        placement.fill();
         if (waiters.anyForIdle() && isIdle()) {
             waiters.releaseForIdle();
         }
-    }
-
-    private boolean mayStartQueuedTask() {
-        int queued = tasks.count(TaskState.QUEUED);
-        return queued > 0
-                && isBelowMax()
-                && (hasFreeSlot() || tasks.hasQueuedFollowUp() || queued > limits.queueCapacity());
     }
 
     @Nullable
@@ -235,7 +264,7 @@ final class Scheduler {
         workers.check();
         if (settings.queueTimeout() > 0 && workers.areTooFewFor(tasks.count(TaskState.READY))) {
             for (Task task : tasks.in(TaskState.READY)) {
-                if (task.deadline <= now && task.isDroppable()) {
+                if (task.deadline <= throttle.now && task.isDroppable()) {
                     giveUp(task, Refusal.EXPIRED, TaskState.UNDELIVERED);
                 }
             }
@@ -249,85 +278,57 @@ final class Scheduler {
         if (tasks.count(TaskState.UNDELIVERED) > 0) {
             return 0;
         }
-        if (!settings.hasTimeout()) {
+        if (!needsTime()) {
             return Alarm.NEVER;
         }
-        Task queued = tasks.backlog.oldestDroppable();
+        Task queued = settings.queueTimeout() > 0 ? tasks.backlog.ages.oldest() : null;
         Task started = tasks.firstStarted();
         Run run = runs.firstInTime();
-        return Math.min(
+        long timeout = Math.min(
                 queued == null ? Alarm.NEVER : queued.deadline,
                 Math.min(started == null ? Alarm.NEVER : started.deadline, run == null ? Alarm.NEVER : run.deadline));
+        long turn = Math.min(tasks.retries.nextDue(), Math.min(tasks.backlog.nextWake(), placement.nextPermit()));
+        return Math.min(timeout, turn);
     }
 
-    /** A task that is past {@code run-timeout}, for the timer to end. */
+    /** An attempt that is past {@code run-timeout}, for the timer to end. */
     @Nullable
-    Task firstOverdue() {
+    Run firstOverdue() {
         Task task = tasks.firstStarted();
-        return task != null && task.deadline <= now ? task : null;
+        return task != null && task.deadline <= throttle.now ? task.run : null;
     }
 
     /** A body to interrupt. Its task has timed out, or was cancelled without an interrupt and holds a thread all the same. */
     @Nullable
     Run takeOverdueRun() {
         Run run = runs.firstInTime();
-        if (run == null || run.deadline > now || run.task.state == TaskState.RUNNING) {
+        if (run == null || run.deadline > throttle.now || run.task.state == TaskState.RUNNING) {
             return null;
         }
         runs.markOverdue(run);
         return run;
     }
 
-    private long deadlineAfter(long timeout) {
-        return timeout == 0 ? Alarm.NEVER : Alarm.after(now, timeout);
-    }
-
     // The pool as a whole
 
-    /** Sets new limits, and returns the old ones. Raising the maximum serves queued tasks at once. */
+    /** Sets new limits, and returns the old ones. */
     PoolLimits resize(PoolLimits newLimits) {
-        PoolLimits old = limits;
-        workers.resize(newLimits);
-        limits = newLimits;
-        Task task;
-        while (limits.maxSize() > old.maxSize() && isBelowMax() && (task = tasks.backlog.next()) != null) {
-            tasks.move(task, TaskState.READY);
-        }
+        PoolLimits old = placement.limits();
+        placement.resize(newLimits);
         return old;
     }
 
-    /** From now on, accepts only follow-up work. A blocked submitter of any other wakes up to its refusal. */
-    void drain() {
-        if (phase == Phase.OPEN) {
-            phase = Phase.DRAINING;
-        }
-        for (Task task : tasks.in(TaskState.BLOCKED)) {
-            if (!task.followUp && !task.wasHeld) {
-                giveUp(task, Refusal.CLOSED, TaskState.ENDED);
-            }
-        }
+    /** Returns false if that is no change. */
+    boolean setPaused(boolean paused) {
+        boolean changed = throttle.paused != paused;
+        throttle.paused = paused;
+        return changed;
     }
 
-    /** Refuses all work from now on, and returns the tasks that it abandons. */
-    List<Task> stop() {
-        drain();
-        phase = Phase.STOPPED;
-        List<Task> abandoned = tasks.in(
-                TaskState.RUNNING,
-                TaskState.READY,
-                TaskState.QUEUED,
-                TaskState.DEFERRED,
-                TaskState.BLOCKED,
-                TaskState.AWAITING_STAGE,
-                TaskState.HELD);
-        for (Task task : abandoned) {
-            giveUp(task, Refusal.ABANDONED, TaskState.UNDELIVERED);
-        }
-        return abandoned;
-    }
-
-    Phase phase() {
-        return phase;
+    void setRates(Scheduling.Rates rates, long now) {
+        throttle.now = now;
+        throttle.rates = rates;
+        tasks.backlog.refreshAll();
     }
 
     /** Whether every outcome has been delivered and every body has returned. */
@@ -337,30 +338,18 @@ final class Scheduler {
 
     Snapshot snapshot() {
         return new Snapshot(
-                limits,
+                placement.limits(),
                 settings.threadPerTask() ? workers.usable() : workers.total(),
-                slotsTaken(),
+                placement.slotsTaken(),
                 tasks.count(TaskState.QUEUED),
                 tasks.count(TaskState.AWAITING_STAGE),
                 counters.submitted,
                 counters.callerRuns,
+                counters.retries,
                 counters.blocked,
                 counters.completed,
                 counters.waitNanos,
                 counters.runNanos,
                 counters.copyOutcomes());
-    }
-
-    private int slotsTaken() {
-        return tasks.count(TaskState.READY) + runs.withSlots();
-    }
-
-    boolean isBelowMax() {
-        return slotsTaken() < limits.maxSize();
-    }
-
-    /** Whether a task would run on an idle thread or a new core thread, so that the pool need not grow for it. */
-    private boolean hasFreeSlot() {
-        return settings.threadsFirst() || slotsTaken() < Math.max(workers.usable(), Math.max(limits.coreSize(), 1));
     }
 }

@@ -23,6 +23,7 @@ public record Snapshot(
         int pendingStages,
         long submitted,
         long callerRuns,
+        long retries,
         long blocked,
         long completed,
         long waitNanos,

@@ -16,13 +16,23 @@ final class Submitter {
     private final Host host;
     private final RejectionHandler handler;
     private final Runner runner;
+    private final Lanes lanes;
+    private final Throttle throttle;
 
-    Submitter(Engine engine, EngineSettings settings, Host host, RejectionHandler handler, Runner runner) {
+    Submitter(
+            Engine engine,
+            EngineSettings settings,
+            Host host,
+            RejectionHandler handler,
+            Runner runner,
+            Scheduler scheduler) {
         this.engine = engine;
         this.settings = settings;
         this.host = host;
         this.handler = handler;
         this.runner = runner;
+        this.lanes = scheduler.tasks.backlog.lanes;
+        this.throttle = scheduler.throttle;
     }
 
     /** Returns false if this call ended the task without running it. */
@@ -31,13 +41,35 @@ final class Submitter {
         task.submittedAt = host.now();
         task.followUp |= ThreadState.originOf(thread) != null;
         Worker own = ThreadState.workerOf(thread, engine);
-        if (own != null && task.kind() == Task.Kind.RESULT) {
-            Run run = new Run(task, requireNonNull(thread), false);
-            return conclude(
-                    task, runner.runIfStarted(run, scheduler -> scheduler.admission.submitNested(run, own)), own);
+        if (!findLane(task, thread)) {
+            return refuse(task, Refusal.KEY_HELD);
         }
-        Verdict verdict = engine.update(task, (scheduler, offered) -> scheduler.admission.submit(offered));
-        return verdict == Verdict.FULL ? overflow(task, own) : conclude(task, verdict, null);
+        boolean nested = own != null && task.kind() == Task.Kind.RESULT;
+        Verdict verdict = nested
+                ? submitNested(task, requireNonNull(thread), requireNonNull(own))
+                : engine.update(task, (scheduler, offered) -> scheduler.admission.submit(offered));
+        return verdict == Verdict.FULL ? overflow(task, own) : conclude(task, verdict, nested ? own : null);
+    }
+
+    private Verdict submitNested(Task task, ThreadState thread, Worker own) {
+        Run run = new Run(task, thread, false);
+        return runner.runIfStarted(run, scheduler -> scheduler.admission.submitNested(run, own));
+    }
+
+    /** Gives a task the lane of its key. Returns false if its submitter holds that key and may wait for it. */
+    private boolean findLane(Task task, @Nullable ThreadState thread) {
+        TaskKey key = task.options().key();
+        if (key == null) {
+            return true;
+        }
+        Task parent = task.options().parent();
+        Lane lane = lanes.acquire(key, parent == null ? null : parent.limitedLane());
+        task.lane = lane;
+        return !(task.kind().isAwaited() && ThreadState.holdsKey(thread, lane));
+    }
+
+    boolean refuse(Task task, Refusal refusal) {
+        return conclude(task, engine.update(scheduler -> scheduler.admission.refuse(task, refusal)), null);
     }
 
     boolean hold(Task task) {
@@ -64,22 +96,36 @@ final class Submitter {
     private static boolean refuseIfNoThread(Scheduler scheduler, Task task) {
         return scheduler.workers.total() == 0
                 && !task.wasHeld
+                && !task.kind().isSubtask()
                 && (task.state == TaskState.READY || task.state == TaskState.QUEUED)
                 && scheduler.giveUp(task, Refusal.NO_THREAD, TaskState.ENDED);
     }
 
     private boolean overflow(Task task, @Nullable Worker own) {
+        if (task.kind() == Task.Kind.FAN_OUT && (own != null || isInOwnTask())) {
+            return defer(task);
+        }
         RejectionPolicy policy = settings.policy() == RejectionPolicy.CUSTOM ? askHandler(task) : settings.policy();
-        Overflow.Choice choice = Overflow.choose(policy, task, !host.mayBlock());
+        Overflow.Caller caller = own != null
+                ? Overflow.Caller.OWN_WORKER
+                : host.mayBlock() ? Overflow.Caller.OTHER : Overflow.Caller.EVENT_LOOP;
+        Overflow.Choice choice = Overflow.choose(policy, task, caller, throttle);
+        if (choice.deferred()) {
+            return deferPastTransaction(task, choice.action());
+        }
         return switch (choice.action()) {
-            case REFUSE ->
-                conclude(task, engine.update(scheduler -> scheduler.admission.refuse(task, choice.refusal())), null);
+            case REFUSE -> refuse(task, choice.refusal());
             case DISCARD_OLDEST -> discardOldest(task);
             case RUN -> runHere(task, own);
-            // A worker that waited for room in its own pool might be waiting for itself.
-            case WAIT -> own == null ? awaitRoom(task) : runHere(task, own);
-            case DEFER -> deferPastTransaction(task, policy);
+            case WAIT -> awaitRoom(task);
         };
+    }
+
+    /** Whether the thread, though it is no worker, is running one of this pool's tasks as its caller. */
+    private boolean isInOwnTask() {
+        Task current = Engine.currentTask();
+        return current != null
+                && engine.update(scheduler -> scheduler.runs.toList().stream().anyMatch(run -> run.task == current));
     }
 
     private RejectionPolicy askHandler(Task task) {
@@ -117,7 +163,7 @@ final class Submitter {
                         ? scheduler.admission.runOnCaller(run)
                         : scheduler.admission.runOnOwnWorker(run, own));
         if (verdict == Verdict.ACCEPTED && run.thread.isTooDeep()) {
-            run.thread.postpone(() -> holdBackSubmitter(task, RejectionPolicy.CALLER_RUNS));
+            run.thread.postpone(() -> holdBackSubmitter(task, Overflow.Action.RUN));
         }
         return conclude(task, verdict, null);
     }
@@ -146,20 +192,24 @@ final class Submitter {
         return Verdict.REFUSED;
     }
 
-    private boolean deferPastTransaction(Task task, RejectionPolicy policy) {
-        if (!conclude(task, engine.update(task, (scheduler, offered) -> scheduler.admission.defer(offered)), null)) {
+    private boolean defer(Task task) {
+        return conclude(task, engine.update(task, (scheduler, offered) -> scheduler.admission.defer(offered)), null);
+    }
+
+    private boolean deferPastTransaction(Task task, Overflow.Action action) {
+        if (!defer(task)) {
             return false;
         }
-        task.afterCallersTransaction(() -> holdBackSubmitter(task, policy));
+        task.afterCallersTransaction(() -> holdBackSubmitter(task, action));
         return true;
     }
 
     /** Applies the policy after all, once the submitter is free to, if the task that it deferred has not found room. */
-    private void holdBackSubmitter(Task task, RejectionPolicy policy) {
+    private void holdBackSubmitter(Task task, Overflow.Action action) {
         ThreadState thread = ThreadState.currentOrNew();
         if (ThreadState.workerOf(thread, engine) != null) {
             runner.help(task);
-        } else if (policy == RejectionPolicy.CALLER_RUNS) {
+        } else if (action == Overflow.Action.RUN) {
             Run run = new Run(task, thread, false);
             runner.runIfStarted(run, scheduler -> scheduler.admission.takeBack(run));
         } else {

@@ -2,7 +2,6 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
-import dev.pooled.TaskRejectedException;
 import org.jspecify.annotations.Nullable;
 
 /** One submission as the engine sees it. A subclass supplies the body, and delivers the outcome to the application. */
@@ -19,8 +18,30 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         /** A bare runnable. It may hide someone else's future, so it is never dropped. */
         BARE,
         /** The rest of a task that has started, after an interceptor has changed threads. It is never refused or dropped. */
-        PART
+        PART,
+        /** A call of {@code map} or {@code forEach}. It keeps one place while its items run. */
+        FAN_OUT,
+        /** One item of a fan-out. It is never refused or dropped. */
+        ITEM;
+
+        /** Whether it belongs to a task that the pool has accepted, and so needs no place of its own. */
+        boolean isSubtask() {
+            return this == PART || this == ITEM;
+        }
+
+        /** Whether it shows only at its end if it is a task in its own right. */
+        boolean isCountedAtEnd() {
+            return isSubtask() || this == FAN_OUT;
+        }
+
+        /** Whether its submitter may go on to wait for it. */
+        public boolean isAwaited() {
+            return this == RESULT || this == FAN_OUT;
+        }
     }
+
+    private final Kind kind;
+    private final TaskOptions options;
 
     /** Marks the work that this task sets off. */
     final Origin origin = new Origin(null);
@@ -31,6 +52,10 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     boolean followUp;
 
     long submittedAt;
+
+    /** The lane of its key, if it has one. */
+    @Nullable
+    Lane lane;
 
     // Written under the engine's lock.
 
@@ -54,14 +79,34 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     /** Its place in the order of the queue. */
     int ticket;
 
-    /** When it expires or times out, if it is still in its present state. */
+    /** Its entry in the {@link AgeIndex}, while it is there. */
+    AgeIndex.@Nullable Entry age;
+
+    boolean holdsKey;
+
+    /** Whether it has given up its {@link #lane}. */
+    boolean released;
+
+    /** Whether its outcome is in the pool's figures. */
+    boolean counted;
+
+    /** How many bodies are running for it: its own, and those of its subtasks. */
+    int bodies;
+
+    /** The attempts that have failed and are to be made again. */
+    volatile int failedAttempts;
+
+    /** Whether what the last failed attempt left behind has yet to be closed. */
+    boolean cleaningUp;
+
+    /** When it expires, times out or is tried again, if it is still in its present state. */
     long deadline;
 
     /** The submitter that is parked until this task finds room. */
     @Nullable
     Waiter waiter;
 
-    /** The run of its body. Null if it never started. */
+    /** The run of its latest attempt. Null if it never started. */
     @Nullable
     Run run;
 
@@ -77,12 +122,23 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     long deliveryBeganAt;
 
     /** The exception for the {@link #refusal}, once someone has asked for it. */
-    volatile @Nullable TaskRejectedException exception;
+    volatile @Nullable RuntimeException exception;
 
     /** The error that kept a thread from moving it on. {@link Recovery} then takes over. */
     volatile @Nullable Throwable error;
 
-    public abstract Kind kind();
+    protected Task(Kind kind, TaskOptions options) {
+        this.kind = kind;
+        this.options = options;
+    }
+
+    public final Kind kind() {
+        return kind;
+    }
+
+    public final TaskOptions options() {
+        return options;
+    }
 
     /** Describes this task to the application. */
     protected abstract TaskInfo describe(boolean started);
@@ -112,9 +168,30 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         return false;
     }
 
-    /** Whether it is a task in its own right, with an outcome in the pool's figures. Asked under the lock. */
-    protected boolean isCounted() {
+    /** Whether it is a task in its own right, with this outcome in the pool's figures. Asked under the lock. */
+    protected boolean isCountedAs(Outcome outcome) {
         return true;
+    }
+
+    /** Whether its body has done work that belongs in the pool's times. Asked under the lock too. */
+    protected boolean isTimed() {
+        return true;
+    }
+
+    /** Whether a failure is worth another attempt. Must call no application code. */
+    protected boolean isRetriable(Throwable failure) {
+        return true;
+    }
+
+    /** Called, with no lock held, between a failed attempt and the next. */
+    protected void attemptFailed(Outcome outcome) {}
+
+    /** Called when a body has returned that outlasted its task, and has given up its slot. */
+    protected void returnedLate() {}
+
+    /** The subtask that has to start for this task to get on, if any. */
+    protected @Nullable Task awaitedSubtask() {
+        return null;
     }
 
     /** Whether the delivery of a failure would call observers, which may block. */
@@ -162,10 +239,43 @@ public abstract class Task extends IntrusiveList.Node<Task> {
 
     /** Whether {@code queue-timeout} and the discarding policies apply. */
     final boolean isDroppable() {
-        return kind() != Kind.BARE && kind() != Kind.PART;
+        return (kind == Kind.RESULT || kind == Kind.STAGE || kind == Kind.VOID) && run == null;
     }
 
-    final boolean hasStarted() {
+    /** Whether the pool adds a thread for it rather than leave it waiting. */
+    final boolean growsPool() {
+        return followUp || kind.isCountedAtEnd();
+    }
+
+    final boolean mayRetry() {
+        return options.attempts() > 1;
+    }
+
+    /** From 0 for the highest. */
+    final int priority() {
+        return options.priority().ordinal();
+    }
+
+    /** Its lane, if the {@code per-key} settings apply to that. */
+    final @Nullable Lane limitedLane() {
+        return lane != null && lane.limited ? lane : null;
+    }
+
+    /** The one of two tasks that has waited longer. Tickets wrap around, so only their difference means anything. */
+    static @Nullable Task older(@Nullable Task one, @Nullable Task other) {
+        return one == null || (other != null && other.ticket - one.ticket < 0) ? other : one;
+    }
+
+    /** Whether it has ended as a task in its own right. */
+    protected final boolean isCounted() {
+        return outcome != null && counted;
+    }
+
+    public final int failedAttempts() {
+        return failedAttempts;
+    }
+
+    protected final boolean hasStarted() {
         return run != null;
     }
 }

@@ -12,12 +12,20 @@ enum TaskState {
     DEFERRED,
     /** It has a place in the queue. */
     QUEUED,
+    /** It is a subtask, which waits for its turn without a place. */
+    WAITING_SUBTASK,
+    /** The time for its next attempt has come, and it waits for its turn. */
+    RETRY_DUE,
     /** It has a slot, and the next free worker takes it. */
     READY,
     /** Its body is running, on a worker or on its caller. */
     RUNNING,
     /** Its body has returned a stage that is unfinished. */
     AWAITING_STAGE,
+    /** It is a fan-out whose items are under way. */
+    AWAITING_ITEMS,
+    /** An attempt has failed, and it waits for the time of the next. */
+    BACKING_OFF,
     /** It has an outcome, which the thread that ended it is delivering. */
     ENDED,
     /** It has an outcome, which the timer is about to give to a callback thread. */
@@ -29,13 +37,31 @@ enum TaskState {
 
     static final int COUNT = values().length;
 
-    /** A task only moves forward, except that a delivery which failed is made again. */
+    /** A task only moves forward, except that an attempt or a delivery which failed is made again. */
     boolean mayBecome(TaskState next) {
-        return compareTo(next) < 0 || (this == HANDED_OFF && next == UNDELIVERED);
+        return ordinal() < next.ordinal()
+                || (this == BACKING_OFF && next == RETRY_DUE)
+                || (this == HANDED_OFF && next == UNDELIVERED);
     }
 
     boolean waitsForRoom() {
         return this == BLOCKED || this == DEFERRED;
+    }
+
+    boolean waitsForTurn() {
+        return this == QUEUED || this == WAITING_SUBTASK || this == RETRY_DUE;
+    }
+
+    boolean isInBacklog() {
+        return waitsForRoom() || waitsForTurn();
+    }
+
+    boolean hasThreadOrSlot() {
+        return this == READY || this == RUNNING;
+    }
+
+    boolean isInAttempt() {
+        return this == RUNNING || this == AWAITING_STAGE || this == AWAITING_ITEMS;
     }
 
     boolean isBeingDelivered() {

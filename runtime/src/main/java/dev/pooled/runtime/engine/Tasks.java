@@ -11,10 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** A pool's unfinished tasks by state, and the only way to change a task's state. Guarded by the engine's lock. */
 final class Tasks {
 
-    final Backlog backlog = new Backlog();
+    final Backlog backlog;
+    final Retries retries = new Retries();
 
-    private final IntrusiveList<Task> held = new IntrusiveList<>();
-    private final IntrusiveList<Task> waitingForRoom = new IntrusiveList<>();
+    /** Set when an error has cut a move short. No step may be taken before {@link #repair}. */
+    boolean needsRepair;
+
+    /** Those that wait for something other than the pool: a transaction, their items or a retry. */
+    private final IntrusiveList<Task> suspended = new IntrusiveList<>();
+
     private final IntrusiveList<Task> ready = new IntrusiveList<>();
 
     /** Running or awaiting a stage, in the order of their starts, which is that of their deadlines too. */
@@ -22,14 +27,15 @@ final class Tasks {
 
     private final IntrusiveList<Task> delivering = new IntrusiveList<>();
     private final IntrusiveList<Task> undelivered = new IntrusiveList<>();
-
     private final int[] counts = new int[TaskState.COUNT];
     private final Counters counters;
     private final Waiters waiters;
+    private int waitingToGrow;
+    private int readySubtasks;
+    private int stagesThatMayRetry;
 
-    private int queuedFollowUps;
-
-    Tasks(Counters counters, Waiters waiters) {
+    Tasks(EngineSettings settings, Counters counters, Waiters waiters, Throttle throttle) {
+        this.backlog = new Backlog(settings, throttle);
         this.counters = counters;
         this.waiters = waiters;
     }
@@ -39,7 +45,7 @@ final class Tasks {
     }
 
     /**
-     * Changes a task's state, its list and the counts as one step.
+     * Changes a task's state, and all that follows from it.
      *
      * @param outcome how the task ends, if it does so with this move
      */
@@ -48,47 +54,112 @@ final class Tasks {
         if (!from.mayBecome(to) || (outcome != null && task.outcome != null)) {
             throw new IllegalStateException("A task cannot go from " + from + " to " + to + " as " + outcome);
         }
-        int fromIndex = from.ordinal();
-        int toIndex = to.ordinal();
-        int outcomeIndex = outcome == null ? -1 : outcome.ordinal();
-        int counted = task.isCounted() ? 1 : 0;
         if (from.waitsForRoom()) {
             waiters.release(task.waiter);
+        } else if (from == TaskState.BACKING_OFF) {
+            retries.remove(task);
         }
-        IntrusiveList.move(task, to == TaskState.QUEUED ? backlog.listFor(task) : listOf(to));
+        relink(task, from, to, outcome);
+        // The move has happened, and its caller must learn of that. The rest can be worked out again from the states.
+        try {
+            if (from.isInBacklog() || to.isInBacklog() || task.lane != null) {
+                backlog.moved(task, from);
+            }
+            if (outcome != null) {
+                if (task.lane != null || task.kind().isSubtask()) {
+                    task.origin.key = null;
+                }
+                settle(task);
+            }
+        } catch (VirtualMachineError error) {
+            needsRepair = true;
+        }
+    }
+
+    /** Puts lanes, keys and retries right after an error. */
+    void repair() {
+        in(TaskState.BACKING_OFF, TaskState.ENDED, TaskState.UNDELIVERED, TaskState.HANDED_OFF)
+                .forEach(this::settle);
+        backlog.refreshAll();
+        needsRepair = false;
+    }
+
+    /** Changes the state, the list and the counts as one step. */
+    private void relink(Task task, TaskState from, TaskState to, @Nullable Outcome outcome) {
+        int fromIndex = from.ordinal();
+        int toIndex = to.ordinal();
+        int outcomeIndex = outcome != null && task.isCountedAs(outcome) ? outcome.ordinal() : -1;
+        int submitted = isCountedNow(task, outcomeIndex >= 0) ? 1 : 0;
+        int toReady = change(from, to, TaskState.READY);
+        int toGrow = task.growsPool() ? Boolean.compare(to.waitsForTurn(), from.waitsForTurn()) : 0;
+        int toReadySubtask = task.kind().isSubtask() ? toReady : 0;
+        int toRetriableStage = task.mayRetry() ? change(from, to, TaskState.AWAITING_STAGE) : 0;
+        Lane key = task.limitedLane();
+        int takesKey = keysTaken(task, to);
+        IntrusiveList.move(task, to.isInBacklog() ? backlog.listFor(task, to) : listOf(to));
 
         // Nothing below calls a method or allocates, so no error can strike between the list and the counts.
         task.state = to;
+        counters.submitted += submitted;
         if (from == TaskState.NEW) {
-            counters.submitted += counted;
-
+            counters.offered++;
         } else {
             counts[fromIndex]--;
         }
         if (to == TaskState.DONE) {
             task.origin.finished = true;
-
         } else {
             counts[toIndex]++;
         }
-        if (task.followUp) {
-            queuedFollowUps += (to == TaskState.QUEUED ? 1 : 0) - (from == TaskState.QUEUED ? 1 : 0);
+        waitingToGrow += toGrow;
+        readySubtasks += toReadySubtask;
+        stagesThatMayRetry += toRetriableStage;
+        if (key != null) {
+            key.permits.promised += toReady;
+            key.holders += takesKey;
+            task.holdsKey |= takesKey > 0;
+        }
+        if (outcomeIndex >= 0) {
+            counters.outcomes[outcomeIndex]++;
+            task.counted = true;
         }
         if (outcome != null) {
-            counters.outcomes[outcomeIndex] += counted;
             task.outcome = outcome;
+        }
+    }
+
+    private static boolean isCountedNow(Task task, boolean endsAsTask) {
+        return task.kind().isCountedAtEnd() ? endsAsTask : task.state == TaskState.NEW;
+    }
+
+    private static int keysTaken(Task task, TaskState to) {
+        return !task.holdsKey && to.hasThreadOrSlot() ? 1 : 0;
+    }
+
+    private static int change(TaskState from, TaskState to, TaskState state) {
+        return Boolean.compare(to == state, from == state);
+    }
+
+    /** Once none of a task's bodies is running, it gives up its key if it has ended, or else may be tried again. */
+    void settle(Task task) {
+        if (task.bodies > 0) {
+            return;
+        }
+        if (task.outcome != null) {
+            backlog.release(task);
+        } else if (task.state == TaskState.BACKING_OFF && !task.cleaningUp) {
+            retries.add(task);
         }
     }
 
     private @Nullable IntrusiveList<Task> listOf(TaskState state) {
         return switch (state) {
-            case HELD -> held;
-            case BLOCKED, DEFERRED -> waitingForRoom;
+            case HELD, AWAITING_ITEMS, BACKING_OFF -> suspended;
             case READY -> ready;
             case RUNNING, AWAITING_STAGE -> started;
             case ENDED, HANDED_OFF -> delivering;
             case UNDELIVERED -> undelivered;
-            case NEW, QUEUED, DONE -> null;
+            case NEW, BLOCKED, DEFERRED, QUEUED, WAITING_SUBTASK, RETRY_DUE, DONE -> null;
         };
     }
 
@@ -101,13 +172,20 @@ final class Tasks {
         return Arrays.stream(counts).sum();
     }
 
-    boolean hasQueuedFollowUp() {
-        return queuedFollowUps > 0;
+    boolean anyWaitingGrowsPool() {
+        return waitingToGrow > 0;
     }
 
-    @Nullable
-    Task firstWaitingForRoom() {
-        return waitingForRoom.first();
+    int readySubtasks() {
+        return readySubtasks;
+    }
+
+    /** The tasks that have neither a slot nor a place in the queue, and still count against the pool's room. */
+    int keptPlaces() {
+        return count(TaskState.RETRY_DUE)
+                + count(TaskState.BACKING_OFF)
+                + count(TaskState.AWAITING_ITEMS)
+                + stagesThatMayRetry;
     }
 
     @Nullable
@@ -129,12 +207,11 @@ final class Tasks {
     List<Task> in(TaskState... states) {
         List<Task> found = new ArrayList<>();
         for (TaskState state : states) {
-            for (Task task : state == TaskState.QUEUED
-                    ? backlog.toList()
-                    : requireNonNull(listOf(state)).toList()) {
-                if (task.state == state) {
-                    found.add(task);
-                }
+            if (count(state) > 0) {
+                List<Task> candidates = state.isInBacklog()
+                        ? backlog.toList()
+                        : requireNonNull(listOf(state)).toList();
+                candidates.stream().filter(task -> task.state == state).forEach(found::add);
             }
         }
         return found;

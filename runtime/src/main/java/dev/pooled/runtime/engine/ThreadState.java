@@ -65,6 +65,17 @@ final class ThreadState {
         return origin == null || origin.hasLapsed() ? null : origin;
     }
 
+    /** Whether the thread is working for a task that holds a key, and so keeps any other task of that key from starting. */
+    static boolean holdsKey(@Nullable ThreadState state, Lane lane) {
+        Origin origin = originOf(state);
+        boolean holds = origin != null && origin.holds(lane);
+        for (Run run = state == null ? null : state.innermost; run != null && !holds; run = run.outer) {
+            Task parent = run.task.options().parent();
+            holds = (parent == null ? run.task : parent).lane == lane;
+        }
+        return holds;
+    }
+
     /** Null unless the thread is a worker of this very engine. */
     static @Nullable Worker workerOf(@Nullable ThreadState state, Engine engine) {
         return state != null && state.engine == engine ? state.worker : null;

@@ -23,7 +23,7 @@ final class AsyncStage implements Promise {
     private final Executor executor;
 
     /** Null if the executor is not a pool. */
-    private final FuturePool.@Nullable StageSubmitter submitter;
+    private final StageExecutor.@Nullable StageSubmitter submitter;
 
     /** The future and the code come in either order, maybe on different threads. The second launches the task. */
     private final AtomicInteger partsMissing = new AtomicInteger(2);
@@ -39,16 +39,9 @@ final class AsyncStage implements Promise {
     AsyncStage(FuturePool own, Object action, Executor executor) {
         requireNonNull(action);
         this.executor = requireNonNull(executor);
-        FuturePool pool = poolBehind(executor);
+        StageExecutor pool = ClientProxy.unwrap(executor) instanceof StageExecutor known ? known : null;
         this.attachment = Attachment.here(pool == null ? own : pool);
         this.submitter = pool == null ? null : pool.prepareStage(action, attachment.context());
-    }
-
-    private static @Nullable FuturePool poolBehind(Executor executor) {
-        if (executor instanceof FuturePool pool) {
-            return pool;
-        }
-        return ClientProxy.unwrap(executor) instanceof FuturePool.Facade facade ? facade.futurePool() : null;
     }
 
     /** Gives this stage its future, and returns that. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Attachment(TaskContext context, @Nullable Origin origin) {
 
-    public static Attachment here(FuturePool pool) {
+    public static Attachment here(StageExecutor pool) {
         return new Attachment(pool.captureContext(), Origin.current());
     }
 

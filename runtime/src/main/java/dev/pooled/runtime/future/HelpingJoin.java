@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HelpingJoin {
 
-    // A task that another thread is coming for is looked at again, less and less often, until it has started.
+    // A task that another thread is coming for, or that may not start yet, is looked at again, less and less often.
     private static final long FIRST_PAUSE_NANOS = MICROSECONDS.toNanos(50);
     private static final long LONGEST_PAUSE_NANOS = MILLISECONDS.toNanos(100);
 
@@ -112,11 +112,14 @@ final class HelpingJoin {
         return true;
     }
 
-    /** Returns true if one more task has started, on this thread or another. */
+    /** Returns true if this thread has run a task, or one more task needs no help. */
     private boolean helpOne() {
         for (Iterator<Task> tasks = unstarted.iterator(); tasks.hasNext(); ) {
-            if (engine.help(tasks.next())) {
+            Engine.Help help = engine.help(tasks.next());
+            if (help == Engine.Help.NOT_NEEDED) {
                 tasks.remove();
+            }
+            if (help != Engine.Help.LATER) {
                 return true;
             }
         }

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The other interceptors and the body of a method, as the body of its tasks. */
-record CallBody(String method) implements Body<InvocationContext> {
+record CallBody(MethodSettings method) implements Body<InvocationContext> {
 
     @Override
     public @Nullable Object call(InvocationContext call, Submission<?> task) throws Exception {
@@ -16,11 +16,16 @@ record CallBody(String method) implements Body<InvocationContext> {
 
     @Override
     public String name(InvocationContext call) {
-        return method;
+        return method.name();
     }
 
     @Override
     public List<@Nullable Object> arguments(InvocationContext call) {
         return Call.argumentsOf(call);
+    }
+
+    @Override
+    public boolean isRetriable(Throwable failure) {
+        return method.isRetriable(failure);
     }
 }

@@ -1,8 +1,6 @@
 package dev.pooled.runtime.invoke;
 
-import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.ScopeSnapshot;
-import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.pool.Attempt;
 import dev.pooled.runtime.pool.Subscription;
 import io.smallrye.mutiny.Uni;
@@ -11,7 +9,6 @@ import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.interceptor.InvocationContext;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.eclipse.microprofile.context.spi.ThreadContextController;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -48,9 +45,7 @@ final class Checkpoint {
             attempt.resumeWithoutResult(inTransaction(() -> proceed(rest)));
             return null;
         }
-        CompletableFuture<Object> result = new CompletableFuture<>();
-        relay(attempt.resume(inTransaction(() -> proceed(rest))), result::complete, result::completeExceptionally);
-        return result;
+        return attempt.resume(inTransaction(() -> proceed(rest)));
     }
 
     /** A {@code Uni} does its work when it is subscribed to, and an interceptor can do that from any thread too. */
@@ -84,16 +79,6 @@ final class Checkpoint {
         };
     }
 
-    private static void relay(CompletableFuture<Object> part, Consumer<Object> onValue, Consumer<Throwable> onFailure) {
-        PoolFuture.whenSettled(part, (value, failure) -> {
-            if (failure == null) {
-                onValue.accept(value);
-            } else {
-                onFailure.accept(Failures.unwrap(failure));
-            }
-        });
-    }
-
     private final class SubscribedOnPool extends AbstractUni<Object> {
 
         private final Callable<Uni<?>> source;
@@ -106,21 +91,23 @@ final class Checkpoint {
         public void subscribe(UniSubscriber<? super Object> subscriber) {
             Uni<?> uni;
             try {
-                attempt.requireUnfinished();
-                uni = attempt.isOnThisThread() ? source.call() : asPart(subscriber);
+                uni = attempt.isOnThisThread() ? unlessEnded() : asPart(subscriber);
             } catch (Throwable failure) {
                 uni = Uni.createFrom().failure(failure);
             }
             AbstractUni.subscribe(uni, subscriber);
         }
 
+        private Uni<?> unlessEnded() throws Exception {
+            attempt.requireUnfinished();
+            return source.call();
+        }
+
         private Uni<Object> asPart(UniSubscriber<?> subscriber) {
             CompletableFuture<Object> part =
                     attempt.resume(inTransaction(() -> Subscription.to(source.call(), subscriber.context())));
-            return Uni.createFrom().emitter(emitter -> {
-                emitter.onTermination(() -> part.cancel(false));
-                relay(part, emitter::complete, emitter::fail);
-            });
+            // Cancelling this cancels the future.
+            return Uni.createFrom().completionStage(part);
         }
     }
 }

@@ -13,9 +13,9 @@ interface PooledMethod {
     @Nullable
     Object call(InvocationContext invocation) throws Exception;
 
-    static PooledMethod returningVoid(TaskSite<InvocationContext> site, boolean afterCommit) {
+    static PooledMethod returningVoid(TaskSite<InvocationContext> site, MethodSettings settings, boolean afterCommit) {
         return invocation -> {
-            Submission<?> task = site.newTask(invocation, null);
+            Submission<?> task = site.newTask(invocation, settings.optionsFor(invocation), null);
             if (afterCommit) {
                 task.submitAfterCommit();
             } else {
@@ -25,10 +25,10 @@ interface PooledMethod {
         };
     }
 
-    static PooledMethod returningFuture(TaskSite<InvocationContext> site) {
+    static PooledMethod returningFuture(TaskSite<InvocationContext> site, MethodSettings settings) {
         return invocation -> {
             CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
-            site.newTask(invocation, future).submit();
+            site.newTask(invocation, settings.optionsFor(invocation), future).submit();
             return future;
         };
     }

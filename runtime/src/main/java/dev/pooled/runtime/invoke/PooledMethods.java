@@ -2,7 +2,6 @@ package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
 import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.pool.Body;
 import dev.pooled.runtime.pool.Dispatcher;
 import dev.pooled.runtime.pool.TaskTimer;
 import io.smallrye.mutiny.Uni;
@@ -20,12 +19,12 @@ public class PooledMethods {
     // Looked up at the first call, because interceptors can be created while a native image is built.
     private final Instance<Dispatchers> dispatchers;
 
-    private final InheritedMethods inherited;
+    private final MethodCatalog catalog;
     private final Map<Method, PooledMethod> methods = new ConcurrentHashMap<>();
 
-    PooledMethods(Instance<Dispatchers> dispatchers, InheritedMethods inherited) {
+    PooledMethods(Instance<Dispatchers> dispatchers, MethodCatalog catalog) {
         this.dispatchers = dispatchers;
-        this.inherited = inherited;
+        this.catalog = catalog;
     }
 
     PooledMethod of(InvocationContext invocation) {
@@ -35,36 +34,38 @@ public class PooledMethods {
             return known;
         }
         Pooled pooled = invocation.getInterceptorBinding(Pooled.class);
-        PooledMethod prepared = pooled.value().equals(InheritedMethods.MARK)
-                ? byClassOfBean(method)
-                : prepare(method, pooled.value(), pooled.afterCommit());
+        PooledMethod prepared = pooled.value().equals(MethodCatalog.INHERITED)
+                ? byClassOfBean(method, pooled)
+                : prepare(method, pooled.value(), pooled);
         methods.putIfAbsent(method, prepared);
         return prepared;
     }
 
-    private PooledMethod byClassOfBean(Method method) {
+    private PooledMethod byClassOfBean(Method method, Pooled defaults) {
         Map<Class<?>, PooledMethod> byClass = new ConcurrentHashMap<>();
         return invocation -> byClass.computeIfAbsent(
                         invocation.getTarget().getClass(),
-                        type -> inherited
-                                .poolOf(type, method)
-                                .map(pool -> prepare(method, pool, false))
+                        type -> catalog.poolOf(type, method)
+                                .map(pool -> prepare(method, pool, defaults))
                                 .orElse(InvocationContext::proceed))
                 .call(invocation);
     }
 
-    private PooledMethod prepare(Method method, String pool, boolean afterCommit) {
+    private PooledMethod prepare(Method method, String pool, Pooled pooled) {
         Dispatchers pools = dispatchers.get();
         Dispatcher dispatcher = pools.dispatcherOf(pool);
-        String name = Body.nameOf(method);
+        MethodSettings settings = MethodSettings.of(method, pooled, catalog);
         TaskTimer timer = pools.timerFor(dispatcher.engine().pool(), method);
         if (method.getReturnType() == void.class) {
             return PooledMethod.returningVoid(
-                    dispatcher.methodSite(Task.Kind.VOID, new CallBody(name), timer), afterCommit);
+                    dispatcher.methodSite(Task.Kind.VOID, new CallBody(settings), timer),
+                    settings,
+                    pooled.afterCommit());
         }
         if (method.getReturnType() == Uni.class) {
-            return PooledUni.method(dispatcher, name, timer);
+            return PooledUni.method(dispatcher, settings, timer);
         }
-        return PooledMethod.returningFuture(dispatcher.methodSite(Task.Kind.RESULT, new CallBody(name), timer));
+        return PooledMethod.returningFuture(
+                dispatcher.methodSite(Task.Kind.RESULT, new CallBody(settings), timer), settings);
     }
 }

@@ -3,6 +3,7 @@ package dev.pooled.runtime.invoke;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Origin;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.CallFuture;
 import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.pool.Body;
@@ -27,27 +28,29 @@ final class PooledUni extends AbstractUni<Object> {
 
     private final TaskSite<Subscribing> site;
     private final InvocationContext call;
+    private final TaskOptions options;
     private final TaskContext context;
 
     /** The task that made the call, if any. Mutiny's operators subscribe outside of the callbacks that carry it. */
     private final @Nullable Origin origin = Origin.current();
 
-    private PooledUni(TaskSite<Subscribing> site, InvocationContext call) {
+    private PooledUni(TaskSite<Subscribing> site, InvocationContext call, TaskOptions options) {
+        this.options = options;
         this.site = site;
         this.call = call;
         this.context = site.dispatcher().captureContext();
     }
 
-    static PooledMethod method(Dispatcher dispatcher, String name, TaskTimer timer) {
-        TaskSite<Subscribing> site = dispatcher.methodSite(Task.Kind.RESULT, new SubscribingBody(name), timer);
-        return call -> Infrastructure.onUniCreation(new PooledUni(site, call));
+    static PooledMethod method(Dispatcher dispatcher, MethodSettings settings, TaskTimer timer) {
+        TaskSite<Subscribing> site = dispatcher.methodSite(Task.Kind.RESULT, new SubscribingBody(settings), timer);
+        return call -> Infrastructure.onUniCreation(new PooledUni(site, call, settings.optionsFor(call)));
     }
 
     @Override
     public void subscribe(UniSubscriber<? super Object> subscriber) {
         Executor home = site.dispatcher().contexts().eventLoops().current();
         CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
-        Submission<?> task = site.newTask(new Subscribing(call, subscriber.context()), future, context);
+        Submission<?> task = site.newTask(new Subscribing(call, subscriber.context()), options, future, context);
         AtomicBoolean unsubscribed = new AtomicBoolean();
         subscriber.onSubscribe(() -> {
             unsubscribed.set(true);
@@ -79,7 +82,7 @@ final class PooledUni extends AbstractUni<Object> {
 
     private record Subscribing(InvocationContext call, Context subscriberContext) {}
 
-    private record SubscribingBody(String method) implements Body<Subscribing> {
+    private record SubscribingBody(MethodSettings method) implements Body<Subscribing> {
 
         @Override
         public @Nullable Object call(Subscribing work, Submission<?> task) throws Exception {
@@ -89,7 +92,12 @@ final class PooledUni extends AbstractUni<Object> {
 
         @Override
         public String name(Subscribing work) {
-            return method;
+            return method.name();
+        }
+
+        @Override
+        public boolean isRetriable(Throwable failure) {
+            return method.isRetriable(failure);
         }
 
         @Override

@@ -56,7 +56,7 @@ public final class Drain {
         long start = System.nanoTime();
         List<Engine> running = new ArrayList<>(timeouts.keySet());
         running.forEach(engine -> events.accept(new PoolDraining(engine.pool())));
-        running.forEach(Engine::drain);
+        timeouts.forEach((engine, timeout) -> engine.drain(NANOSECONDS.convert(timeout) - (System.nanoTime() - start)));
         for (Duration timeout : new TreeSet<>(timeouts.values())) {
             // An idle pool stays open while others work, because their tasks may yet submit to it.
             awaitIdle(running, start, NANOSECONDS.convert(timeout));

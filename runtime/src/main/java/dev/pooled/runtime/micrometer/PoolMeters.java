@@ -7,6 +7,7 @@ import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,7 +20,10 @@ import io.quarkus.runtime.LaunchMode;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -70,13 +74,44 @@ public class PoolMeters implements Timekeeping, MeterBinder {
 
     @Override
     public TaskTimer timerFor(String pool, Method method) {
+        Tags tags = Tags.of("name", pool, "class", method.getDeclaringClass().getName(), "method", method.getName());
         return onceConfigured(registry -> {
             Timer run = Timer.builder("pooled.method")
                     .description("The time that calls of a pooled method ran")
-                    .tags("name", pool, "class", method.getDeclaringClass().getName(), "method", method.getName())
+                    .tags(tags)
                     .register(registry);
-            return (waitNanos, runNanos) -> run.record(runNanos, NANOSECONDS);
+            Map<Outcome, Counter> failures = new EnumMap<>(Outcome.class);
+            for (Outcome outcome : EnumSet.complementOf(EnumSet.of(Outcome.SUCCEEDED, Outcome.CANCELLED))) {
+                failures.put(
+                        outcome,
+                        Counter.builder("pooled.method.failures")
+                                .description("The calls of a pooled method that failed or never ran, by outcome")
+                                .tags(tags)
+                                .tag("outcome", tagOf(outcome))
+                                .register(registry));
+            }
+            return new MethodMeters(run, failures);
         });
+    }
+
+    private static String tagOf(Outcome outcome) {
+        return outcome.name().toLowerCase(Locale.ROOT);
+    }
+
+    private record MethodMeters(Timer run, Map<Outcome, Counter> failures) implements TaskTimer {
+
+        @Override
+        public void record(long waitNanos, long runNanos) {
+            run.record(runNanos, NANOSECONDS);
+        }
+
+        @Override
+        public void ended(Outcome outcome) {
+            Counter counter = failures.get(outcome);
+            if (counter != null) {
+                counter.increment();
+            }
+        }
     }
 
     /** The registry is a static one. Quarkus empties it for a live reload, but not for the next test application. */
@@ -96,7 +131,17 @@ public class PoolMeters implements Timekeeping, MeterBinder {
             return registration.apply(configured.join());
         }
         CompletableFuture<TaskTimer> timer = configured.thenApply(registration);
-        return (waitNanos, runNanos) -> timer.getNow(TaskTimer.NONE).record(waitNanos, runNanos);
+        return new TaskTimer() {
+            @Override
+            public void record(long waitNanos, long runNanos) {
+                timer.getNow(NONE).record(waitNanos, runNanos);
+            }
+
+            @Override
+            public void ended(Outcome outcome) {
+                timer.getNow(NONE).ended(outcome);
+            }
+        };
     }
 
     private static void registerFigures(MeterRegistry registry, Engine engine, Tags tags) {
@@ -121,6 +166,9 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                 now -> Math.max(now.limits().queueCapacity() - now.queued(), 0));
         figures.gauge(
                 "pooled.pending.stages", null, "The tasks whose returned stage is unfinished", Snapshot::pendingStages);
+        figures.gauge("pooled.paused", null, "1 if the pool is paused, else 0", now -> engine.isPaused() ? 1 : 0);
+        figures.counter("pooled.retries", "The attempts after a task's first", Snapshot::retries)
+                .register(registry);
         figures.counter("executor.completed", "The tasks that have run", Snapshot::completed)
                 .baseUnit(BaseUnits.TASKS)
                 .register(registry);
@@ -128,7 +176,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                 .register(registry);
         for (Outcome outcome : Outcome.values()) {
             figures.counter("pooled.tasks", "The tasks that have ended, by outcome", now -> now.count(outcome))
-                    .tag("outcome", outcome.name().toLowerCase(Locale.ROOT))
+                    .tag("outcome", tagOf(outcome))
                     .register(registry);
         }
     }

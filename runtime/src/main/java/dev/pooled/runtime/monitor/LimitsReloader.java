@@ -1,11 +1,13 @@
 package dev.pooled.runtime.monitor;
 
-import dev.pooled.PoolLimits;
+import static java.util.Objects.requireNonNull;
+
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolCatalog;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.config.PooledConfigBuilder;
+import dev.pooled.runtime.engine.EngineSettings;
 import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -35,7 +37,7 @@ public final class LimitsReloader implements Runnable {
     private final LiveSources live;
     private final @Nullable ReloadFile file;
     private final List<String> profiles;
-    private final Map<WatchedPool, PoolLimits> configured = new HashMap<>();
+    private final Map<WatchedPool, EngineSettings> configured = new HashMap<>();
     private Set<String> complaints = Set.of();
 
     public LimitsReloader(
@@ -47,7 +49,7 @@ public final class LimitsReloader implements Runnable {
         // A configuration lists its strongest profile first, and a builder takes it last.
         this.profiles = new ArrayList<>(config.unwrap(SmallRyeConfig.class).getProfiles());
         Collections.reverse(profiles);
-        pools.forEach(pool -> configured.put(pool, pool.settings().engine().limits()));
+        pools.forEach(pool -> configured.put(pool, pool.settings().engine()));
         // The first reading, without the file, notes the values of start-up.
         read(live.open());
     }
@@ -93,11 +95,23 @@ public final class LimitsReloader implements Runnable {
                 .getConfigMapping(PooledConfig.class);
     }
 
-    /** So that a call of {@code resize} stands until the configuration itself changes. */
+    /** So that a call of {@code resize}, {@code pause} or {@code resume} stands until the configuration itself changes. */
     private void applyIfChanged(WatchedPool pool, PoolSettings settings) {
-        PoolLimits limits = settings.engine().limits();
-        if (!limits.equals(configured.put(pool, limits))) {
-            pool.resize(limits);
+        EngineSettings now = settings.engine();
+        EngineSettings before = requireNonNull(configured.put(pool, now));
+        // A pool is paused before its limits rise, and resumed after they have fallen.
+        boolean paused = now.scheduling().paused();
+        if (paused && !before.scheduling().paused()) {
+            pool.setPaused(true);
+        }
+        if (!now.scheduling().rates().equals(before.scheduling().rates())) {
+            pool.setRates(now.scheduling().rates());
+        }
+        if (!now.limits().equals(before.limits())) {
+            pool.resize(now.limits());
+        }
+        if (!paused && before.scheduling().paused()) {
+            pool.setPaused(false);
         }
     }
 }

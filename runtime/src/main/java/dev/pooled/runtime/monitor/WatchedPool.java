@@ -6,6 +6,9 @@ import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.engine.Scheduling;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 
@@ -47,6 +50,28 @@ public final class WatchedPool {
         if (!old.equals(limits)) {
             LOG.infof("Pool %s was resized from %s to %s", name(), describe(old), describe(limits));
         }
+    }
+
+    public void setPaused(boolean paused) {
+        if (engine.setPaused(paused)) {
+            LOG.infof("Pool %s was %s", name(), paused ? "paused" : "resumed");
+        }
+    }
+
+    void setRates(Scheduling.Rates rates) {
+        engine.setRates(rates);
+        LOG.infof(
+                "Pool %s now has rate-limit=%s and per-key.rate-limit=%s",
+                name(), describe(rates.interval()), describe(rates.keyInterval()));
+    }
+
+    private static String describe(long interval) {
+        return interval == 0
+                ? "none"
+                : BigDecimal.valueOf(1e9 / interval)
+                                .round(new MathContext(4))
+                                .stripTrailingZeros()
+                                .toPlainString() + "/s";
     }
 
     public SizingAdvice advice() {

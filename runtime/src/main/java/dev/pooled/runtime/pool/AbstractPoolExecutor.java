@@ -3,8 +3,13 @@ package dev.pooled.runtime.pool;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.future.FuturePool;
+import dev.pooled.PoolExecutor;
+import dev.pooled.TaskPriority;
+import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.engine.TaskKey;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.PoolFuture;
+import dev.pooled.runtime.future.StageExecutor;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -14,16 +19,20 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.eclipse.microprofile.context.ManagedExecutor;
 import org.eclipse.microprofile.context.ThreadContext;
+import org.jspecify.annotations.Nullable;
 
-/** The MicroProfile {@code ManagedExecutor} over a pool. */
-public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePool.Facade {
+/** The executor over a pool, and over each of its views. */
+public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecutor {
 
     private final Dispatcher dispatcher;
+    private final TaskOptions options;
 
-    AbstractPoolExecutor(Dispatcher dispatcher) {
+    AbstractPoolExecutor(Dispatcher dispatcher, TaskOptions options) {
+        this.options = options;
         this.dispatcher = dispatcher;
     }
 
@@ -32,18 +41,63 @@ public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePoo
     }
 
     @Override
-    public final FuturePool futurePool() {
-        return dispatcher;
+    public final TaskContext captureContext() {
+        return dispatcher.captureContext();
+    }
+
+    @Override
+    public final StageSubmitter prepareStage(Object action, TaskContext context) {
+        return dispatcher.prepareStage(action, context, options);
+    }
+
+    @Override
+    public PoolExecutor withKey(@Nullable Object key) {
+        return new PoolView(dispatcher, options.withKey(TaskKey.of(key)));
+    }
+
+    @Override
+    public PoolExecutor withPriority(TaskPriority priority) {
+        return new PoolView(dispatcher, options.withPriority(priority));
+    }
+
+    @Override
+    public <T, R> CompletableFuture<List<R>> map(
+            Iterable<? extends T> input, Function<? super T, ? extends R> function) {
+        return map(input, maxSize(), function);
+    }
+
+    @Override
+    public <T, R> CompletableFuture<List<R>> map(
+            Iterable<? extends T> input, int window, Function<? super T, ? extends R> function) {
+        return new FanOut<T, R>(dispatcher, input, window, function, function, true).submit(options);
+    }
+
+    @Override
+    public <T> CompletableFuture<Void> forEach(Iterable<? extends T> input, Consumer<? super T> action) {
+        return forEach(input, maxSize(), action);
+    }
+
+    @Override
+    public <T> CompletableFuture<Void> forEach(Iterable<? extends T> input, int window, Consumer<? super T> action) {
+        Function<T, Boolean> function = item -> {
+            action.accept(item);
+            return true;
+        };
+        return new FanOut<T, Boolean>(dispatcher, input, window, function, action, false).submit(options);
+    }
+
+    private int maxSize() {
+        return dispatcher.engine().snapshot().limits().maxSize();
     }
 
     @Override
     public void execute(Runnable command) {
-        dispatcher.execute(command);
+        dispatcher.execute(command, options);
     }
 
     @Override
     public <T> Future<T> submit(Callable<T> task) {
-        return dispatcher.callables.submit(task);
+        return dispatcher.callables.submit(task, options);
     }
 
     @Override
@@ -52,7 +106,7 @@ public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePoo
             task.run();
             return result;
         };
-        return dispatcher.suppliers.submit(new Bodies.Wrapped(code, requireNonNull(task), "run"));
+        return dispatcher.suppliers.submit(new Bodies.Wrapped(code, requireNonNull(task), "run"), options);
     }
 
     @Override
@@ -62,12 +116,12 @@ public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePoo
 
     @Override
     public CompletableFuture<Void> runAsync(Runnable runnable) {
-        return dispatcher.runnables.submit(runnable);
+        return dispatcher.runnables.submit(runnable, options);
     }
 
     @Override
     public <U> CompletableFuture<U> supplyAsync(Supplier<U> supplier) {
-        return dispatcher.suppliers.submit(new Bodies.Wrapped(requireNonNull(supplier), supplier, "get"));
+        return dispatcher.suppliers.submit(new Bodies.Wrapped(requireNonNull(supplier), supplier, "get"), options);
     }
 
     @Override
@@ -78,7 +132,7 @@ public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePoo
     @Override
     public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException {
-        return new Batch<T>(dispatcher, tasks, unit.toNanos(timeout)).all();
+        return new Batch<T>(dispatcher, options, tasks, unit.toNanos(timeout)).all();
     }
 
     @Override
@@ -93,7 +147,7 @@ public abstract class AbstractPoolExecutor implements ManagedExecutor, FuturePoo
     @Override
     public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new Batch<T>(dispatcher, tasks, unit.toNanos(timeout)).any();
+        return new Batch<T>(dispatcher, options, tasks, unit.toNanos(timeout)).any();
     }
 
     @Override

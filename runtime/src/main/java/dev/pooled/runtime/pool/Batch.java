@@ -3,6 +3,7 @@ package dev.pooled.runtime.pool;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.PoolFuture;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,14 +20,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Batch<T> {
 
     private final Dispatcher dispatcher;
+    private final TaskOptions options;
     private final List<Callable<T>> tasks;
     private final List<Future<T>> futures = new ArrayList<>();
     private final long start = System.nanoTime();
     private final long timeoutNanos;
 
     /** A timeout of {@link Long#MAX_VALUE} is none. */
-    Batch(Dispatcher dispatcher, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+    Batch(Dispatcher dispatcher, TaskOptions options, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
         this.dispatcher = dispatcher;
+        this.options = options;
         this.tasks = List.copyOf(tasks);
         this.timeoutNanos = Math.max(timeoutNanos, 0);
     }
@@ -72,7 +75,7 @@ final class Batch<T> {
 
     private PoolFuture<T> submit(Callable<T> task) throws InterruptedException {
         try {
-            PoolFuture<T> future = dispatcher.callables.submit(task);
+            PoolFuture<T> future = dispatcher.callables.submit(task, options);
             // The caller asked for all of the outcomes, or for any one, so the failures are its to look at.
             future.markRead();
             return future;

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.pool;
 
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.engine.Task;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -77,6 +78,23 @@ final class Bodies {
         @Override
         public List<@Nullable Object> arguments(Part part) {
             return part.of().arguments();
+        }
+    };
+
+    static final Body<FanOut<?, ?>> FAN_OUT = new Body<>() {
+        @Override
+        public Object call(FanOut<?, ?> fanOut, Submission<?> task) {
+            return fanOut;
+        }
+
+        @Override
+        public String name(FanOut<?, ?> fanOut) {
+            return fanOut.name();
+        }
+
+        @Override
+        public @Nullable Task awaitedSubtask(FanOut<?, ?> fanOut) {
+            return fanOut.reader();
         }
     };
 

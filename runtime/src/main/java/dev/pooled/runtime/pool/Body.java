@@ -1,5 +1,6 @@
 package dev.pooled.runtime.pool;
 
+import dev.pooled.runtime.engine.Task;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,15 @@ public interface Body<W> {
 
     default List<@Nullable Object> arguments(W work) {
         return List.of();
+    }
+
+    default boolean isRetriable(Throwable failure) {
+        return false;
+    }
+
+    /** The subtask that has to start for the work to get on, if any. */
+    default @Nullable Task awaitedSubtask(W work) {
+        return null;
     }
 
     /** Called if the task was accepted and then failed or was abandoned. */

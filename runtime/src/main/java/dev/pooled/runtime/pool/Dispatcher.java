@@ -6,6 +6,7 @@ import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.FuturePool;
 import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
@@ -13,7 +14,6 @@ import dev.pooled.runtime.threads.CallbackThreads;
 import dev.pooled.runtime.threads.ServiceThreads;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 
 /** One pool, as the code that makes tasks for it sees it. */
 public final class Dispatcher implements FuturePool {
@@ -26,6 +26,7 @@ public final class Dispatcher implements FuturePool {
     final TaskSite<Bodies.Wrapped> suppliers;
 
     final TaskSite<Bodies.Part> parts;
+    final TaskSite<FanOut<?, ?>> fanOuts;
     private final TaskSite<Runnable> bareRunnables;
     private final TaskSite<Bodies.Wrapped> stages;
     private final TaskSite<Bodies.Wrapped> composingStages;
@@ -54,6 +55,7 @@ public final class Dispatcher implements FuturePool {
         this.callables = executorSite(Task.Kind.RESULT, Bodies.CALLABLE, false);
         this.suppliers = executorSite(Task.Kind.RESULT, Bodies.WRAPPED, false);
         this.parts = new TaskSite<>(this, Task.Kind.PART, Bodies.PART, true, false, timer);
+        this.fanOuts = executorSite(Task.Kind.FAN_OUT, Bodies.FAN_OUT, false);
         this.bareRunnables = executorSite(Task.Kind.BARE, Bodies.RUNNABLE, false);
         this.stages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, false);
         this.composingStages = executorSite(Task.Kind.STAGE, Bodies.WRAPPED, true);
@@ -69,24 +71,26 @@ public final class Dispatcher implements FuturePool {
 
     @Override
     public void execute(Runnable command) {
-        bareRunnables.newTask(command, null).submitOrThrow();
+        execute(command, TaskOptions.DEFAULT);
+    }
+
+    void execute(Runnable command, TaskOptions options) {
+        bareRunnables.newTask(command, options, null).submitOrThrow();
     }
 
     @Override
     public StageSubmitter prepareStage(Object action, TaskContext context) {
+        return prepareStage(action, context, TaskOptions.DEFAULT);
+    }
+
+    StageSubmitter prepareStage(Object action, TaskContext context, TaskOptions options) {
 
         return (code, composes, promise) -> {
             Bodies.Wrapped work = new Bodies.Wrapped(code, action, code == action ? "get" : "apply");
             (composes ? composingStages : stages)
-                    .newTask(work, promise, context)
+                    .newTask(work, options, promise, context)
                     .submit();
         };
-    }
-
-    /** Runs the decorators, on the calling thread. Null if the pool has none. */
-    @Nullable
-    Decoration decorate() {
-        return decorators.isEmpty() ? null : Decoration.by(decorators);
     }
 
     @Override
@@ -96,7 +100,7 @@ public final class Dispatcher implements FuturePool {
 
     @Override
     public TaskContext captureContext() {
-        return contexts().capture(decorate());
+        return contexts().capture(decorators.isEmpty() ? null : Decoration.by(decorators));
     }
 
     public Contexts contexts() {

@@ -6,6 +6,7 @@ import dev.pooled.Pool;
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.engine.Snapshot;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.monitor.WatchedPool;
 import java.time.Duration;
 
@@ -15,7 +16,7 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
     private final WatchedPool watched;
 
     public ManagedPool(Dispatcher dispatcher, WatchedPool watched) {
-        super(dispatcher);
+        super(dispatcher, TaskOptions.DEFAULT);
         this.watched = watched;
     }
 
@@ -36,6 +37,21 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
     @Override
     public void resize(PoolLimits limits) {
         watched.resize(limits);
+    }
+
+    @Override
+    public void pause() {
+        watched.setPaused(true);
+    }
+
+    @Override
+    public void resume() {
+        watched.setPaused(false);
+    }
+
+    @Override
+    public boolean isPaused() {
+        return watched.engine().isPaused();
     }
 
     @Override

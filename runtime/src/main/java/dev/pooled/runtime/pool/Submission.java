@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
-import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
@@ -12,6 +11,7 @@ import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.engine.CallersTransaction;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.Link;
 import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.future.Producer;
@@ -20,6 +20,7 @@ import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
 import dev.pooled.runtime.threads.CallbackThreads;
 import io.quarkus.arc.InjectableContext.ContextState;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
@@ -44,9 +45,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     private final TaskSite<W> site;
     private final W work;
     private final @Nullable Promise promise;
-    private final Map<String, Object> mdc;
-    private final ThreadContextSnapshot[] carried;
-    private final @Nullable Decoration decoration;
+    private final TaskContext context;
 
     private Listener listener = Listener.FUTURE;
 
@@ -62,19 +61,12 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     /** Whether a delivery has reached the observers. */
     private volatile boolean reported;
 
-    Submission(
-            TaskSite<W> site,
-            W work,
-            @Nullable Promise promise,
-            Map<String, Object> mdc,
-            ThreadContextSnapshot[] carried,
-            @Nullable Decoration decoration) {
+    Submission(TaskSite<W> site, W work, TaskOptions options, @Nullable Promise promise, TaskContext context) {
+        super(site.kind(), options);
         this.site = site;
         this.work = requireNonNull(work);
         this.promise = promise;
-        this.mdc = mdc;
-        this.carried = carried;
-        this.decoration = decoration;
+        this.context = context;
         if (promise != null) {
             promise.producedBy(this);
         }
@@ -84,7 +76,19 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     /** Submits this task. Returns false if that ended it, which its future tells of. */
     public boolean submit() {
-        return engine().submit(this);
+        if (options().key() == null || !transactions().hasWaiting(keyInPool())) {
+            return engine().submit(this);
+        }
+        // An earlier call of this key waits for the caller's transaction, and this one must not overtake it.
+        if (kind().isAwaited()) {
+            engine().refuseBehindCommit(this);
+            return false;
+        }
+        return holdUntilTransactionEnds(true);
+    }
+
+    private Object keyInPool() {
+        return List.of(engine(), requireNonNull(options().key()));
     }
 
     /** Submits this task. A rejection is thrown, and so is the cancellation of a caller that waited for room. */
@@ -106,22 +110,30 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     private void holdUntilCommit() {
         listener = Listener.CALLER;
-        if (!engine().hold(this)) {
+        if (!holdUntilTransactionEnds(false)) {
             throwUnlessDiscarded();
-            return;
+        } else if (options().key() != null) {
+            transactions().markWaiting(keyInPool());
+        }
+    }
+
+    private boolean holdUntilTransactionEnds(boolean evenIfRolledBack) {
+        if (!engine().hold(this)) {
+            return false;
         }
         whenTransactionEnds(committed -> {
-            if (committed) {
-                submit();
+            if (committed || evenIfRolledBack) {
+                engine().submit(this);
             } else {
                 cancel(false);
             }
         });
+        return true;
     }
 
     private void throwUnlessDiscarded() {
         if (outcome() == Outcome.REJECTED) {
-            throw (TaskRejectedException) requireNonNull(engine().resultOf(this));
+            throw (RuntimeException) requireNonNull(engine().resultOf(this));
         }
         if (outcome() == Outcome.CANCELLED) {
             throw new CancellationException(
@@ -207,11 +219,6 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     // What the engine asks of it
 
     @Override
-    public Kind kind() {
-        return site.kind();
-    }
-
-    @Override
     protected TaskInfo describe(boolean started) {
         Body<W> body = site.body();
         return new TaskInfo(engine().pool(), body.name(work), body.arguments(work), started);
@@ -223,8 +230,40 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
-    protected boolean isCounted() {
-        return kind() != Kind.PART || promise == null;
+    protected boolean isCountedAs(Outcome outcome) {
+        return switch (kind()) {
+            case PART -> promise == null;
+            // Its items are the tasks, unless the pool refuses the call or gives it up.
+            case FAN_OUT -> !hasStarted() || outcome == Outcome.ABANDONED;
+            default -> true;
+        };
+    }
+
+    @Override
+    protected boolean isTimed() {
+        return kind() != Kind.FAN_OUT;
+    }
+
+    @Override
+    protected boolean isRetriable(Throwable failure) {
+        return site.body().isRetriable(failure);
+    }
+
+    @Override
+    protected void attemptFailed(Outcome outcome) {
+        endAttempt(outcome);
+    }
+
+    private void endAttempt(Outcome outcome) {
+        Attempt current = attempt;
+        if (current != null) {
+            current.ended(outcome);
+        }
+    }
+
+    @Override
+    protected @Nullable Task awaitedSubtask() {
+        return site.body().awaitedSubtask(work);
     }
 
     @Override
@@ -246,7 +285,9 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     @Override
     protected @Nullable Object run(boolean borrowedThread) throws Exception {
-        ContextRunner runner = dispatcher().contexts().runner();
+        ContextRunner runner = context.runner();
+        Map<String, Object> mdc = context.mdc();
+        ThreadContextSnapshot[] carried = context.carried();
         if (borrowedThread) {
             return runner.runOnBorrowedThread(mdc, carried, this);
         }
@@ -258,6 +299,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
 
     @Override
     public @Nullable Object runIn(ContextState scope) throws Exception {
+        Decoration decoration = context.decoration();
         return decoration == null ? callBody(scope) : decoration.around(() -> callBody(scope));
     }
 
@@ -268,18 +310,13 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         }
         if (returned instanceof CompletionStage<?> stage && !PendingStage.isKnownToBeDone(stage)) {
             requireNonNull(awaited()).to(stage);
-            return new PendingStage(stage, context(), scope);
+            return new PendingStage(stage, context, scope);
         }
         return PendingStage.valueOf((Future<?>) returned);
     }
 
     TaskContext context() {
-        return new TaskContext(dispatcher().contexts().runner(), mdc, carried, decoration);
-    }
-
-    /** Decorators are for work, and may count or time it. */
-    private TaskContext undecoratedContext() {
-        return new TaskContext(dispatcher().contexts().runner(), mdc, carried, null);
+        return context;
     }
 
     Dispatcher dispatcher() {
@@ -314,13 +351,13 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             leave.run();
         }
         try {
-            Attempt current = attempt;
-            if (current != null) {
-                current.taskEnded(outcome);
-            }
-            if (outcome != Outcome.SUCCEEDED && result instanceof Throwable failure && !reported && isCounted()) {
+            endAttempt(outcome);
+            if (outcome != Outcome.SUCCEEDED && !reported) {
                 reported = true;
-                report(outcome, failure);
+                site.timer().ended(outcome);
+                if (result instanceof Throwable failure) {
+                    report(outcome, failure);
+                }
             }
         } catch (VirtualMachineError error) {
             reported = false;
@@ -342,13 +379,13 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
                 };
         boolean mustBeSeen = failed || (outcome == Outcome.REJECTED && listener == Listener.FUTURE);
         if (promise != null && mustBeSeen && !promise.future().hasReader()) {
-            promise.future().whenRead(reports.logUnlessRead(describe(false), failure, mdc));
+            promise.future().whenRead(reports.logUnlessRead(describe(false), failure, context.mdc()));
         }
         if (failed && promise == null) {
-            reports.report(describe(false), failure, undecoratedContext(), true);
-        } else if (failed && reports.areObserved()) {
+            reports.report(describe(false), failure, context.undecorated(), true);
+        } else if (failed && hasFailureObservers()) {
             dispatcher().lateFutures().watch(this);
-            reports.report(describe(false), failure, undecoratedContext(), false);
+            reports.report(describe(false), failure, context.undecorated(), false);
         }
         if (outcome != Outcome.REJECTED) {
             site.body().giveUp(work);

@@ -1,8 +1,8 @@
 package dev.pooled.runtime.pool;
 
-import dev.pooled.runtime.context.LogContext;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.CallFuture;
 import dev.pooled.runtime.future.Promise;
 import org.jspecify.annotations.Nullable;
@@ -18,25 +18,19 @@ public record TaskSite<W>(
         Dispatcher dispatcher, Task.Kind kind, Body<W> body, boolean flattens, boolean followsJdk, TaskTimer timer) {
 
     /** Makes a task that has the current thread's context. */
-    public Submission<W> newTask(W work, @Nullable Promise promise) {
-        return new Submission<>(
-                this,
-                work,
-                promise,
-                LogContext.capture(),
-                dispatcher.contexts().captureCarried(),
-                dispatcher.decorate());
+    public Submission<W> newTask(W work, TaskOptions options, @Nullable Promise promise) {
+        return newTask(work, options, promise, dispatcher.captureContext());
     }
 
     /** Makes a task that has a context captured earlier. */
-    public Submission<W> newTask(W work, @Nullable Promise promise, TaskContext context) {
-        return new Submission<>(this, work, promise, context.mdc(), context.carried(), context.decoration());
+    public Submission<W> newTask(W work, TaskOptions options, @Nullable Promise promise, TaskContext context) {
+        return new Submission<>(this, work, options, promise, context);
     }
 
     /** Submits work for one of an executor's methods. A rejection is thrown. */
-    <T> CallFuture<T> submit(W work) {
+    <T> CallFuture<T> submit(W work, TaskOptions options) {
         CallFuture<T> future = CallFuture.ofExecutor(dispatcher);
-        newTask(work, future).submitOrThrow();
+        newTask(work, options, future).submitOrThrow();
         return future;
     }
 }

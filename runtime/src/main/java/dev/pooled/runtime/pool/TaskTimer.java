@@ -1,6 +1,8 @@
 package dev.pooled.runtime.pool;
 
-/** Receives the times of each task that ran. */
+import dev.pooled.Outcome;
+
+/** Receives the times of each task that ran, and the outcome of each that did not succeed. */
 @FunctionalInterface
 public interface TaskTimer {
 
@@ -8,13 +10,25 @@ public interface TaskTimer {
 
     void record(long waitNanos, long runNanos);
 
+    default void ended(Outcome outcome) {}
+
     default TaskTimer and(TaskTimer other) {
         if (this == NONE) {
             return other;
         }
-        return (waitNanos, runNanos) -> {
-            record(waitNanos, runNanos);
-            other.record(waitNanos, runNanos);
+        TaskTimer first = this;
+        return new TaskTimer() {
+            @Override
+            public void record(long waitNanos, long runNanos) {
+                first.record(waitNanos, runNanos);
+                other.record(waitNanos, runNanos);
+            }
+
+            @Override
+            public void ended(Outcome outcome) {
+                first.ended(outcome);
+                other.ended(outcome);
+            }
         };
     }
 }

@@ -18,7 +18,7 @@ import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 /**
  * Wraps the call of each Quarkus REST endpoint, since any of them may use a pool.
  *
- * @param survivesHangUp whether the endpoint returns a stage or {@code Uni}, and leaves it to the defaults what a closed
+ * @param survivesHangUp whether the endpoint returns a stage, {@code Uni} or {@code Multi}, and leaves it to the defaults what a closed
  *     connection does to that
  */
 public record EndpointCustomizer(boolean survivesHangUp, boolean returnsUni) implements HandlerChainCustomizer {

@@ -3,11 +3,16 @@ package dev.pooled.runtime.rest;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.future.HangUp;
 import dev.pooled.runtime.future.PoolFuture;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.operators.AbstractMulti;
+import io.smallrye.mutiny.operators.multi.MultiOperatorProcessor;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.RestMulti;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +32,10 @@ final class PendingResponse extends CompletableFuture<Object> {
             PendingResponse response = new PendingResponse();
             response.cancellation = uni.subscribe().with(response::complete, response::fail)::cancel;
             return response;
+        }
+        // Quarkus REST needs a RestMulti as it is, for its status and headers.
+        if (result instanceof Multi<?> stream && !(stream instanceof RestMulti)) {
+            return new StreamedResponse<>(stream);
         }
         if (result instanceof CompletableFuture<?> future) {
             PendingResponse response = new PendingResponse();
@@ -54,6 +63,12 @@ final class PendingResponse extends CompletableFuture<Object> {
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
+        List<PoolFuture<?>> tasks = hangUp(cancellation);
+        allOf(tasks.toArray(CompletableFuture[]::new)).whenComplete((done, failure) -> super.cancel(false));
+        return tasks.isEmpty();
+    }
+
+    private static List<PoolFuture<?>> hangUp(Runnable cancellation) {
         List<PoolFuture<?>> tasks = HangUp.cancel(cancellation);
         for (PoolFuture<?> task : tasks) {
             PoolFuture.whenSettled(task, (value, failure) -> {
@@ -62,7 +77,26 @@ final class PendingResponse extends CompletableFuture<Object> {
                 }
             });
         }
-        allOf(tasks.toArray(CompletableFuture[]::new)).whenComplete((done, failure) -> super.cancel(false));
-        return tasks.isEmpty();
+        return tasks;
+    }
+
+    /** A hang-up ends a stream, but not the tasks that it has under way. */
+    private static final class StreamedResponse<T> extends AbstractMulti<T> {
+
+        private final Multi<T> items;
+
+        StreamedResponse(Multi<T> items) {
+            this.items = items;
+        }
+
+        @Override
+        public void subscribe(MultiSubscriber<? super T> client) {
+            items.subscribe().withSubscriber(new MultiOperatorProcessor<T, T>(client) {
+                @Override
+                public void cancel() {
+                    hangUp(super::cancel);
+                }
+            });
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.PoolSettings.Thresholds;
 import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.engine.Scheduling;
 import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
@@ -44,7 +45,8 @@ class SettingsReaderTest {
                     "bulk-mail",
                     PoolProfile.COMMON),
             "common",
-            Set.of());
+            Set.of(),
+            Set.of("bulk-mail"));
 
     private final Map<String, String> properties = new HashMap<>();
     private final Map<String, String> environment = new HashMap<>();
@@ -70,7 +72,8 @@ class SettingsReaderTest {
                 false,
                 0,
                 0,
-                50_000);
+                50_000,
+                new Scheduling(1, null, Scheduling.Rates.NONE, false, SECONDS.toNanos(1), SECONDS.toNanos(3600)));
 
         assertThat(pool(name))
                 .isEqualTo(new PoolSettings(
@@ -102,6 +105,46 @@ class SettingsReaderTest {
         set(key, "${MAIL_THREADS}");
         assertThatThrownBy(this::read)
                 .hasMessageContaining(key + "=${MAIL_THREADS} refers to a variable that is not set");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "20/s, 50",
+        "20/S, 50",
+        "'20 / s ', 50",
+        "600/m, 100",
+        "600/min, 100",
+        "100/h, 36000",
+        "0.5/second, 2000",
+        "none, 0"
+    })
+    void ratesAreReadAsMeant(String rate, long millisApart) {
+        set("io.rate-limit", rate);
+        environment.put("QUARKUS_POOLED_BULK_MAIL_PER_KEY_RATE_LIMIT", rate);
+
+        assertThat(pool("io").engine().scheduling().rates())
+                .isEqualTo(new Scheduling.Rates(MILLISECONDS.toNanos(millisApart), 0));
+        assertThat(pool("bulk-mail").engine().scheduling().rates())
+                .isEqualTo(new Scheduling.Rates(0, MILLISECONDS.toNanos(millisApart)));
+        assertThat(warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"20", "0/s", "fast", "-1/s", "20/ms", "/s"})
+    void aBadRateNamesTheForms(String rate) {
+        set("io.rate-limit", rate);
+
+        assertThatThrownBy(this::read).hasMessageContainingAll("quarkus.pooled.io.rate-limit", "20/s, 600/m or 100/h");
+    }
+
+    @Test
+    void keyedMethodsOnAPoolWithNoQueueAreWarnedOf() {
+        set("bulk-mail.queue-capacity", "0");
+
+        assertThat(warnings())
+                .singleElement()
+                .asString()
+                .contains("@PoolKey", "quarkus.pooled.bulk-mail.queue-capacity");
     }
 
     @Test

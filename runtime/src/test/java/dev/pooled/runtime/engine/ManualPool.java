@@ -25,7 +25,8 @@ class ManualPool extends FakeHost {
                 true,
                 queueTimeout,
                 runTimeout,
-                9);
+                9,
+                Rig.DEFAULT_SCHEDULING);
         engine = new Engine(settings, this, this::noThread, Runnable::run, null);
     }
 

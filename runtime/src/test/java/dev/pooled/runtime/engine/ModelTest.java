@@ -123,11 +123,11 @@ class ModelTest {
             }
             case DRAIN -> {
                 model.drain();
-                pool.scheduler.drain();
+                pool.scheduler.shutdown.drain(Alarm.NEVER);
             }
             case STOP -> {
                 model.stop();
-                pool.scheduler.stop();
+                pool.scheduler.shutdown.stop();
                 pool.wakeIdleWorkers();
             }
             default -> {}

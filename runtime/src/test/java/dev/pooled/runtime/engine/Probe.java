@@ -11,7 +11,6 @@ class Probe extends Task {
     int deliveries;
     boolean interrupted;
 
-    private final Kind kind;
     private final boolean inTransaction;
 
     Probe() {
@@ -20,13 +19,12 @@ class Probe extends Task {
 
     /** The caller's transaction, if there is one, never ends. */
     Probe(Kind kind, boolean inTransaction) {
-        this.kind = kind;
-        this.inTransaction = inTransaction;
+        this(kind, inTransaction, TaskOptions.DEFAULT);
     }
 
-    @Override
-    public Kind kind() {
-        return kind;
+    Probe(Kind kind, boolean inTransaction, TaskOptions options) {
+        super(kind, options);
+        this.inTransaction = inTransaction;
     }
 
     @Override

@@ -23,6 +23,8 @@ import org.awaitility.Awaitility;
 /** An engine with a fake clock. Set the fields, then call {@link #start}. */
 public class Rig implements AutoCloseable {
 
+    static final Scheduling DEFAULT_SCHEDULING = new Scheduling(1, null, Scheduling.Rates.NONE, false, 100, 1_000);
+
     public final FakeHost host = new FakeHost();
     final List<Thread> threads = new CopyOnWriteArrayList<>();
 
@@ -36,6 +38,7 @@ public class Rig implements AutoCloseable {
     long queueTimeout;
     long runTimeout;
     int maxPendingStages = 100;
+    Scheduling scheduling = DEFAULT_SCHEDULING;
     volatile Executor callbackThreads = Runnable::run;
 
     public Engine engine;
@@ -53,7 +56,8 @@ public class Rig implements AutoCloseable {
                 coreTimesOut,
                 queueTimeout,
                 runTimeout,
-                maxPendingStages);
+                maxPendingStages,
+                scheduling);
         engine = new Engine(
                 settings,
                 host,
@@ -68,7 +72,14 @@ public class Rig implements AutoCloseable {
     }
 
     TestTask blocker(Task.Kind kind) {
-        TestTask task = new TestTask(kind, null);
+        return blocker(new TestTask(kind, null));
+    }
+
+    TestTask blocker(TaskOptions options) {
+        return blocker(new TestTask(Task.Kind.RESULT, options, null));
+    }
+
+    private TestTask blocker(TestTask task) {
         blockers.add(task);
         return task;
     }

@@ -5,6 +5,8 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Drives a {@link Scheduler} from one thread, playing the parts of the submitters, the workers and the timer. */
 class SimulatedPool {
@@ -13,12 +15,15 @@ class SimulatedPool {
     final List<Probe> tasks = new ArrayList<>();
 
     private final RejectionPolicy policy;
-    private long now;
+    long now;
+
+    /** Told of each task that a worker starts, just before it does. */
+    Consumer<Task> beforeStart = task -> {};
+
     private long alarm = Alarm.NEVER;
 
     SimulatedPool(PoolLimits limits, RejectionPolicy policy, boolean threadsFirst) {
-        this.policy = policy;
-        this.scheduler = new Scheduler(new EngineSettings(
+        this(new EngineSettings(
                 "test",
                 limits,
                 policy,
@@ -28,7 +33,13 @@ class SimulatedPool {
                 false,
                 ReferencePool.QUEUE_TIMEOUT,
                 ReferencePool.RUN_TIMEOUT,
-                ReferencePool.MAX_PENDING_STAGES));
+                ReferencePool.MAX_PENDING_STAGES,
+                Rig.DEFAULT_SCHEDULING));
+    }
+
+    SimulatedPool(EngineSettings settings) {
+        this.policy = settings.policy();
+        this.scheduler = new Scheduler(settings);
     }
 
     int newTask(Task.Kind kind, boolean followUp, boolean inTransaction) {
@@ -41,14 +52,20 @@ class SimulatedPool {
     void submit(int number) {
         Probe task = tasks.get(number);
         Admission admission = scheduler.admission;
+        if (task.options().key() != null) {
+            task.lane = scheduler.tasks.backlog.lanes.acquire(task.options().key(), null);
+        }
         if (admission.submit(task) == Admission.Verdict.FULL) {
-            Overflow.Choice choice = Overflow.choose(policy, task, false);
+            Overflow.Choice choice = Overflow.choose(policy, task, Overflow.Caller.OTHER, scheduler.throttle);
+            if (choice.deferred()) {
+                admission.defer(task);
+                return;
+            }
             switch (choice.action()) {
                 case REFUSE -> admission.refuse(task, choice.refusal());
                 case DISCARD_OLDEST -> admission.discardOldest(task);
                 case RUN -> admission.runOnCaller(new Run(task, new ThreadState(null, null), false));
                 case WAIT -> admission.block(task, new Waiter());
-                case DEFER -> admission.defer(task);
             }
         }
     }
@@ -75,6 +92,7 @@ class SimulatedPool {
         run.outcome = outcome == null ? Outcome.SUCCEEDED : outcome;
         run.result = outcome == null ? new TestStage() : null;
         scheduler.finish(run);
+        scheduler.cleanedUp(run.task);
         if (run.hasSlot) {
             wakeWorkers();
             work(run.thread.worker);
@@ -87,13 +105,18 @@ class SimulatedPool {
 
     /** The timer acts only if the scheduler asked for it, so a deadline that was not announced is missed. */
     void tick() {
-        if (++now < alarm) {
+        advance(1);
+    }
+
+    void advance(long nanos) {
+        now += nanos;
+        if (now < alarm) {
             return;
         }
         alarm = Alarm.NEVER;
         scheduler.setTime(now);
-        for (Task task = scheduler.firstOverdue(); task != null; task = scheduler.firstOverdue()) {
-            scheduler.end(task, Outcome.TIMED_OUT, null, TaskState.UNDELIVERED);
+        for (Run run = scheduler.firstOverdue(); run != null; run = scheduler.firstOverdue()) {
+            scheduler.endAttempt(run, Outcome.TIMED_OUT, null, Alarm.NEVER, TaskState.UNDELIVERED);
         }
         for (Run run = scheduler.takeOverdueRun(); run != null; run = scheduler.takeOverdueRun()) {
             run.interruptPending = true;
@@ -130,6 +153,7 @@ class SimulatedPool {
         }
         Worker.Order order;
         do {
+            Optional.ofNullable(scheduler.tasks.firstReady()).ifPresent(beforeStart);
             order = scheduler.next(worker);
             wakeWorkers();
         } while (order == Worker.Order.SPIN);

@@ -8,7 +8,9 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import dev.pooled.TaskPriority;
 import dev.pooled.runtime.threads.ServiceThreads;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +45,7 @@ class StressTest {
     @ParameterizedTest
     @CsvSource({"false, false", "true, false", "false, true"})
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void nothingIsLostOrRunTwice(boolean threadsFirst, boolean tinyTasks) throws InterruptedException {
+    void nothingIsLostRunTwiceOrOutOfOrder(boolean threadsFirst, boolean tinyTasks) throws InterruptedException {
 
         long millisecond = MILLISECONDS.toNanos(1);
         Engine engine = new Engine(
@@ -55,7 +59,8 @@ class StressTest {
                         true,
                         millisecond,
                         millisecond,
-                        1_000),
+                        1_000,
+                        new Scheduling(1, null, Scheduling.Rates.NONE, false, 1_000, 100_000)),
                 new RealHost(tinyTasks),
                 this::trackedThread,
                 services.newCallbackThreads(),
@@ -74,6 +79,9 @@ class StressTest {
         assertThat(engine.awaitIdle(SECONDS.toNanos(60))).isTrue();
         assertThat(engine.stop()).isEmpty();
         assertThat(faults).isEmpty();
+        assertThat(engine.<Collection<Lane>>update(rules -> rules.tasks.backlog.lanes.all()))
+                .isEmpty();
+        assertThat(engine.snapshot().retries()).isPositive();
         Snapshot stats = engine.snapshot();
         assertThat(stats.submitted()).isGreaterThanOrEqualTo((long) each * SUBMITTERS);
         assertThat(settled.values().stream().mapToLong(LongAdder::sum).sum()).isEqualTo(stats.submitted());
@@ -91,12 +99,24 @@ class StressTest {
 
     private void submit(int count, SplittableRandom random, Engine engine) {
         Task[] recent = new Task[16];
+        List<Key> keys = Stream.generate(Key::new).limit(5).toList();
         for (int i = 0; i < count; i++) {
-            Task task = new Job(Task.Kind.values()[random.nextInt(4)], random.nextInt(1000), engine);
+            // Each submitter has keys of its own, so it knows the order in which their tasks were accepted.
+            Key key = random.nextBoolean() ? null : keys.get(random.nextInt(keys.size()));
+            TaskOptions options = new TaskOptions(
+                    key == null ? null : TaskKey.of(key),
+                    TaskPriority.values()[random.nextInt(3)],
+                    random.nextInt(1, 3),
+                    null);
+            Task task = new Job(Task.Kind.values()[random.nextInt(4)], options, i, random.nextInt(1000), engine);
             recent[i % recent.length] = task;
             engine.submit(task);
             if (random.nextInt(10) == 0 && i >= recent.length) {
                 engine.cancel(recent[random.nextInt(recent.length)], random.nextBoolean());
+            }
+            if (random.nextInt(2_000) == 0) {
+                engine.setPaused(true);
+                engine.setPaused(false);
             }
             if (random.nextInt(500) == 0) {
                 int max = random.nextInt(1, 12);
@@ -114,25 +134,50 @@ class StressTest {
         return thread;
     }
 
+    /** Only the engine's guarantees keep two threads from using one at once. */
+    private static final class Key {
+        final AtomicBoolean taken = new AtomicBoolean();
+        int lastStarted;
+    }
+
     private final class Job extends Task {
 
-        private final Kind kind;
+        private final int number;
         private final int fate;
         private final Engine engine;
-        private final AtomicBoolean ran = new AtomicBoolean();
+        private final AtomicInteger runs = new AtomicInteger();
         private final AtomicBoolean ended = new AtomicBoolean();
 
-        Job(Kind kind, int fate, Engine engine) {
-            this.kind = kind;
+        Job(Kind kind, TaskOptions options, int number, int fate, Engine engine) {
+            super(kind, options);
+            this.number = number;
             this.fate = fate;
             this.engine = engine;
         }
 
         @Override
         protected Object run(boolean borrowedThread) throws InterruptedException {
-            expect(!ran.getAndSet(true), "ran twice");
+            if (options().key() == null) {
+                return meetFate(borrowedThread);
+            }
+            Key key = (Key) options().key().value();
+            expect(!key.taken.getAndSet(true), "ran beside another of its key");
+            expect(key.lastStarted <= number, "ran after a later one of its key");
+            key.lastStarted = number;
+            try {
+                return meetFate(borrowedThread);
+            } finally {
+                key.taken.set(false);
+            }
+        }
+
+        private Object meetFate(boolean borrowedThread) throws InterruptedException {
+            expect(runs.incrementAndGet() <= options().attempts(), "ran too often");
             expect(
-                    !Thread.currentThread().isInterrupted() || borrowedThread || outcome() != null,
+                    !Thread.currentThread().isInterrupted()
+                            || borrowedThread
+                            || outcome() != null
+                            || failedAttempts() >= runs.get(),
                     "got another task's interrupt");
             if (fate == 0 && !borrowedThread) {
                 // Only the run timeout ends this.
@@ -140,7 +185,7 @@ class StressTest {
             } else if (fate < 30) {
                 throw new IllegalStateException("failed on purpose");
             } else if (fate < 60) {
-                engine.submit(new Job(kind, fate + 15, engine));
+                engine.submit(new Job(kind(), TaskOptions.DEFAULT, 0, fate + 15, engine));
             }
             return fate;
         }
@@ -148,7 +193,7 @@ class StressTest {
         @Override
         protected void deliver(Outcome outcome, Object result) {
             expect(!ended.getAndSet(true), "settled twice");
-            expect(outcome != Outcome.SUCCEEDED || ran.get(), "succeeded without running");
+            expect(outcome != Outcome.SUCCEEDED || runs.get() > 0, "succeeded without running");
             settled.computeIfAbsent(outcome, first -> new LongAdder()).increment();
         }
 
@@ -156,11 +201,6 @@ class StressTest {
             if (!holds) {
                 faults.add(new AssertionError("A task " + fault));
             }
-        }
-
-        @Override
-        public Kind kind() {
-            return kind;
         }
 
         @Override

@@ -15,14 +15,17 @@ public class TestTask extends Task {
     final CompletableFuture<Thread> began = new CompletableFuture<>();
     final CompletableFuture<Outcome> settled = new CompletableFuture<>();
 
-    private final Kind kind;
     private final Callable<?> body;
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
     private volatile Object delivered;
 
     /** With no body, it blocks until it is finished and ignores interrupts. */
     TestTask(Kind kind, Callable<?> body) {
-        this.kind = kind;
+        this(kind, TaskOptions.DEFAULT, body);
+    }
+
+    TestTask(Kind kind, TaskOptions options, Callable<?> body) {
+        super(kind, options);
         this.body = body == null ? gate::join : body;
     }
 
@@ -44,11 +47,6 @@ public class TestTask extends Task {
 
     TaskRejectedException rejection() {
         return (TaskRejectedException) result();
-    }
-
-    @Override
-    public Kind kind() {
-        return kind;
     }
 
     @Override

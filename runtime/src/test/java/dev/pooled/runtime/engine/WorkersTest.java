@@ -197,7 +197,7 @@ class WorkersTest {
     @Test
     void aRefusedAttemptToHoldATaskDoesNotKeepADrainWaiting() {
         rig.start(1, 1, 0);
-        rig.engine.drain();
+        rig.engine.drain(Long.MAX_VALUE);
         TestTask task = rig.blocker(Task.Kind.VOID);
 
         assertThat(rig.engine.hold(task)).isFalse();
@@ -214,7 +214,7 @@ class WorkersTest {
         rig.run(() -> origin.complete(Origin.current()) ? stage : null);
         Runnable undo = origin.join().resume();
         try {
-            rig.engine.drain();
+            rig.engine.drain(Long.MAX_VALUE);
             assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
 
             stage.end.complete(1);
@@ -235,7 +235,7 @@ class WorkersTest {
             return rig.run(() -> 1).awaitOutcome();
         });
 
-        rig.engine.drain();
+        rig.engine.drain(Long.MAX_VALUE);
         draining.complete(null);
 
         assertThat(rig.block().rejection().reason()).isEqualTo(TaskRejectedException.Reason.SHUTDOWN);

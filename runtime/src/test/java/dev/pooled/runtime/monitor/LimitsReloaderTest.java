@@ -57,7 +57,7 @@ class LimitsReloaderTest {
                 .withProfiles(List.of("base", "prod"))
                 .withSources(new Centre())
                 .build();
-        PoolCatalog catalog = new PoolCatalog(Map.of("test", PoolProfile.COMMON), "test", Set.of());
+        PoolCatalog catalog = new PoolCatalog(Map.of("test", PoolProfile.COMMON), "test", Set.of(), Set.of());
         reloader = new LimitsReloader(List.of(pool), catalog, config, file, rig.host::now);
     }
 
@@ -106,6 +106,21 @@ class LimitsReloaderTest {
 
         centre.put(MAX, "5");
         assertThat(reload()).isEqualTo(new PoolLimits(5, 5, 60));
+    }
+
+    @Test
+    void thePauseAndTheRatesAreLiveToo() throws IOException {
+        Files.writeString(file, "quarkus.pooled.test.paused=true\nquarkus.pooled.test.per-key.rate-limit=600/m");
+        reload();
+        assertThat(rig.engine.isPaused()).isTrue();
+
+        pool.setPaused(false);
+        centre.put("quarkus.pooled.test.rate-limit", "1/s");
+        reload();
+        assertThat(rig.engine.isPaused()).isFalse();
+        assertThat(log.lines).last().isEqualTo("Pool test now has rate-limit=1/s and per-key.rate-limit=10/s");
+        rig.block(2);
+        assertThat(rig.engine.snapshot().queued()).isOne();
     }
 
     @Test
