@@ -168,7 +168,11 @@ class FeaturesIT {
                 "executor_pool_core_threads", 10.0,
                 "executor_pool_max_threads", 33.0,
                 "pooled_caller_runs_total", 0.0));
-        expected.put("pooled_pending_stages", 0.0);
+        Stream.of("pooled_pending_stages", "pooled_paused", "pooled_retries_total")
+                .forEach(meter -> expected.put(meter, 0.0));
+        Stream.of("failed", "rejected", "discarded", "expired", "timed_out", "abandoned")
+                .forEach(outcome -> expected.put(
+                        "pooled_method_failures_total" + method.replace("}", ",outcome=\"" + outcome + "\"}"), 0.0));
         for (Outcome outcome : Outcome.values()) {
             expected.put(
                     "pooled_tasks_total{outcome=\"" + outcome.name().toLowerCase(Locale.ROOT) + "\"}",

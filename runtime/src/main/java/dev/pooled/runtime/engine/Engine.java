@@ -70,7 +70,7 @@ public final class Engine {
 
     // These read the scheduler's fields without the lock, as hints.
     private final Pace pace;
-    private final Throttle throttle;
+
     private final BooleanSupplier hasReadyTask;
     private final SpinWait callerSpin;
     private final SpinWait workerSpin;
@@ -105,7 +105,7 @@ public final class Engine {
         this.deadlineAlarm = host.newAlarm(deadlines::enforce);
         this.checkAlarm = host.newAlarm(this::check);
         this.pace = rules.pace;
-        this.throttle = rules.throttle;
+
         this.hasReadyTask = () -> rules.tasks.firstReady() != null;
         this.callerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
         this.workerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
@@ -274,7 +274,7 @@ public final class Engine {
     }
 
     public boolean isPaused() {
-        return throttle.paused;
+        return update(rules -> rules.throttle.paused);
     }
 
     public void setRates(Scheduling.Rates rates) {

@@ -1,6 +1,6 @@
 package dev.pooled.runtime.engine;
 
-/** Whether the pool as a whole may start a task now: its pause and its rate. Written under the engine's lock. */
+/** Whether the pool as a whole may start a task now: its pause and its rate. Guarded by the engine's lock. */
 final class Throttle {
 
     final Permits permits = new Permits();
@@ -8,9 +8,9 @@ final class Throttle {
     /** Kept up to date only while something depends on it. */
     long now;
 
-    // Submitters read these without the lock, to choose what to do with a task that did not fit.
-    volatile boolean paused;
-    volatile Scheduling.Rates rates;
+    // A submitter whose task did not fit reads these just after it has let go of the lock. Its next step checks again.
+    boolean paused;
+    Scheduling.Rates rates;
 
     Throttle(Scheduling settings) {
         this.paused = settings.paused();
