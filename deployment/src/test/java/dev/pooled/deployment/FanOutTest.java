@@ -10,9 +10,11 @@ import dev.pooled.Pool;
 import dev.pooled.PoolExecutor;
 import dev.pooled.PoolName;
 import dev.pooled.PoolStats;
+import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.TaskRejectedException;
 import io.quarkus.test.QuarkusUnitTest;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +44,24 @@ class FanOutTest {
             quarkus.pooled.one.queue-capacity=0
             quarkus.pooled.one.rejection-policy=abort
             quarkus.pooled.timed.run-timeout=50ms
-            """);
+            quarkus.pooled.single.max-size=1
+            quarkus.pooled.single.queue-capacity=4
+            """, jar -> jar.addClass(Batches.class));
+
+    @ApplicationScoped
+    static class Batches {
+
+        @PoolName("single")
+        Pool pool;
+
+        @Pooled(value = "single", attempts = 2)
+        CompletableFuture<List<Integer>> copy(List<Integer> items) {
+            return pool.map(items, item -> item);
+        }
+    }
+
+    @Inject
+    Batches batches;
 
     @Inject
     Pools pools;
@@ -189,5 +208,27 @@ class FanOutTest {
         keyed.runAsync(() -> ran.add(200)).join();
 
         assertThat(ran).isEqualTo(upTo(201));
+    }
+
+    @Test
+    void tasksThatKeepEveryPlaceForARetryCanStillFanOut() {
+        List<CompletableFuture<List<Integer>>> copies =
+                Stream.generate(() -> batches.copy(upTo(3))).limit(200).toList();
+
+        assertThat(copies)
+                .allSatisfy(copy -> assertThat(copy).succeedsWithin(PATIENCE).isEqualTo(upTo(3)));
+    }
+
+    @Test
+    void theOnlyThreadCanWaitForATaskWhoseKeyAFanOutHolds() {
+        Pool single = pools.get("single");
+        PoolExecutor keyed = single.withKey("key");
+
+        Future<Integer> readBefore = single.submit(() -> {
+            keyed.forEach(upTo(10), item -> read.incrementAndGet());
+            return keyed.submit(read::get).get();
+        });
+
+        assertThat(readBefore).succeedsWithin(PATIENCE).isEqualTo(10);
     }
 }

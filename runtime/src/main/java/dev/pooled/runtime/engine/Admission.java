@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of the {@link Scheduler} for a task that is offered to the pool. Guarded by the engine's lock. */
@@ -51,7 +52,7 @@ final class Admission {
         if (verdict != null) {
             return verdict;
         }
-        if (!placement.mayStart(run.task) || (run.task.mayRetry() && !placement.hasPlace())) {
+        if (!placement.mayStart(run.task) || (run.task.mayRetry() && !placement.hasPlace(run.task))) {
             return submit(run.task);
         }
         if (!placement.isBelowMax() || !workers.haveThreadFor(tasks.count(TaskState.READY), submitter)) {
@@ -194,7 +195,13 @@ final class Admission {
     Task firstInLine(Task task) {
         Lane key = task.limitedLane();
         Task head = key != null && task.state.isInBacklog() ? key.head() : null;
-        return head == null ? task : head;
+        if (key == null || head == null) {
+            return task;
+        }
+        Set<Task> subtasks = key.subtasksOfHolders;
+        return subtasks == null || subtasks.isEmpty() || placement.mayStart(head)
+                ? head
+                : subtasks.iterator().next();
     }
 
     /** Starts a deferred task on its submitter after all. */

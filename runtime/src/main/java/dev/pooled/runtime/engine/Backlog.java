@@ -8,6 +8,7 @@ import dev.pooled.TaskPriority;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -97,6 +98,9 @@ final class Backlog {
         if (from == TaskState.QUEUED) {
             ages.remove(task);
         }
+        if (task.kind().isSubtask()) {
+            trackForHolder(task);
+        }
         // A lane that has had its turn goes to the back.
         if (from.waitsForRoom() && !task.state.waitsForRoom()) {
             IntrusiveList.move(lane.inLine, null);
@@ -105,6 +109,22 @@ final class Backlog {
             IntrusiveList.move(lane, null);
         }
         refresh(lane);
+    }
+
+    private static void trackForHolder(Task subtask) {
+        Task parent = subtask.options().parent();
+        Lane key = parent == null ? null : parent.limitedLane();
+        if (key == null) {
+            return;
+        }
+        if (key.subtasksOfHolders == null) {
+            key.subtasksOfHolders = new LinkedHashSet<>();
+        }
+        if (subtask.state.isInBacklog()) {
+            key.subtasksOfHolders.add(subtask);
+        } else {
+            key.subtasksOfHolders.remove(subtask);
+        }
     }
 
     /** Gives up the key and the lane of a task that has ended, and whose body has returned. */
@@ -153,11 +173,24 @@ final class Backlog {
     @Nullable
     Lane firstLane() {
         for (Ring ring : turns) {
-            if (ring.size() > 0) {
-                return ring.first();
+            Lane first = firstIn(ring);
+            if (first != null) {
+                return first;
             }
         }
         return null;
+    }
+
+    /** A fan-out's lane shares its key's rate, so either may have used up the permit that the other was counting on. */
+    private @Nullable Lane firstIn(Ring ring) {
+        Lane first = ring.first();
+        while (first != null
+                && throttle.rates.keyInterval() != 0
+                && startsAt(first, requireNonNull(first.head())) > throttle.now) {
+            refresh(first);
+            first = ring.first();
+        }
+        return first;
     }
 
     /** Chooses the task that gets the next slot. There must be a {@link #firstLane}. */
@@ -165,7 +198,7 @@ final class Backlog {
         Task highest = requireNonNull(requireNonNull(firstLane()).head());
         Task lower = null;
         for (int priority = highest.priority() + 1; priority < PRIORITIES; priority++) {
-            Lane lane = turns[priority].first();
+            Lane lane = firstIn(turns[priority]);
             lower = Task.older(lower, lane == null ? null : lane.head());
         }
         if (lower != null && ++passedOver < STARTS_PER_LOWER_TURN) {
@@ -187,7 +220,7 @@ final class Backlog {
     /** A task that waits for room and needs no place, because it may start. */
     @Nullable
     Task firstWaitingForSlot() {
-        Lane first = waitingForSlot.first();
+        Lane first = firstIn(waitingForSlot);
         return first == null ? null : first.head();
     }
 

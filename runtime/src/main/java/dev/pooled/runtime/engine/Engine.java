@@ -229,6 +229,11 @@ public final class Engine {
         return runner.help(first) ? Help.GIVEN : Help.LATER;
     }
 
+    /** How long it is until a rate or a retry may let a task start, at the least. */
+    public long nanosUntilDeadline() {
+        return update(Scheduler::nanosUntilDeadline);
+    }
+
     /** Gives a brief task the chance to finish before its caller parks to wait for it. */
     public <T> void spinUntil(T subject, Predicate<T> condition) {
         if (pace.isBrief()) {

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.engine;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,10 @@ final class Lane extends IntrusiveList.Node<Lane> {
 
     /** The tasks that have this lane, or -1 once it has been removed. */
     final AtomicInteger users = new AtomicInteger();
+
+    /** The waiting subtasks of the tasks that hold the key. Null until there is one. */
+    @Nullable
+    Set<Task> subtasksOfHolders;
 
     /** The tasks that hold the key. */
     int holders;

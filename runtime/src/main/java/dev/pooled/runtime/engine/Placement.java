@@ -53,7 +53,7 @@ final class Placement {
             return true;
         }
         Lane lane = backlog.laneOf(task);
-        if (isBehindWaiter(task) || !hasPlace()) {
+        if (isBehindWaiter(task) || !hasPlace(task)) {
             return false;
         }
         boolean queueHasRoom = backlog.hasShareLeft(lane) && placesInQueue() < limits.queueCapacity();
@@ -174,12 +174,20 @@ final class Placement {
         return tasks.count(TaskState.QUEUED) + tasks.count(TaskState.RETRY_DUE) + tasks.count(TaskState.BACKING_OFF);
     }
 
-    /** Slots and the queue each have their own limit, so the sum matters only while some task has a place without either. */
-    boolean hasPlace() {
+    /**
+     * Slots and the queue each have their own limit, so the sum matters only while some task has a place without either. A
+     * task that awaits a stage or its items may be waiting for follow-up work. So it lends its place to that, and to
+     * whatever is ahead of that in the line.
+     */
+    boolean hasPlace(Task task) {
         int kept = tasks.keptPlaces();
-        return kept == 0
-                || kept + tasks.count(TaskState.QUEUED) + slotsTaken() - subtaskSlots()
-                        < limits.maxSize() + limits.queueCapacity();
+        if (kept == 0) {
+            return true;
+        }
+        boolean borrows = task.followUp || (task.state.waitsForRoom() && tasks.anyFollowUpWaitsForRoom());
+        int lent = borrows ? Math.min(tasks.placesKeptInAttempts(), Bounds.DEFERRED_TASKS) : 0;
+        return kept - lent + tasks.count(TaskState.QUEUED) + slotsTaken() - subtaskSlots()
+                < limits.maxSize() + limits.queueCapacity();
     }
 
     boolean isBelowMax() {

@@ -291,6 +291,11 @@ final class Scheduler {
         return Math.min(timeout, turn);
     }
 
+    long nanosUntilDeadline() {
+        long deadline = nextDeadline();
+        return deadline == Alarm.NEVER ? Long.MAX_VALUE : deadline - throttle.now;
+    }
+
     /** An attempt that is past {@code run-timeout}, for the timer to end. */
     @Nullable
     Run firstOverdue() {

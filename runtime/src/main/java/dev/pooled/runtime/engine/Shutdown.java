@@ -58,9 +58,12 @@ final class Shutdown {
         Task late;
         while ((late = tasks.retries.lastDueAfter(deadline)) != null) {
             Lane key = late.limitedLane();
+            if (key != null) {
+                // This keeps the lane, which would else go with its last task.
+                key.abandoned = true;
+            }
             abandon(late);
             if (key != null) {
-                key.abandoned = true;
                 key.toList().stream().filter(behind -> !behind.hasStarted()).forEach(this::abandon);
             }
         }

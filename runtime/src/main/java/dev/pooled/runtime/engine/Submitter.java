@@ -110,6 +110,12 @@ final class Submitter {
                 ? Overflow.Caller.OWN_WORKER
                 : host.mayBlock() ? Overflow.Caller.OTHER : Overflow.Caller.EVENT_LOOP;
         Overflow.Choice choice = Overflow.choose(policy, task, caller, throttle);
+        // Room under a key may come only when its holder has gone on.
+        if (choice.action() == Overflow.Action.WAIT
+                && task.lane != null
+                && ThreadState.holdsKey(ThreadState.current(), task.lane)) {
+            return defer(task);
+        }
         if (choice.deferred()) {
             return deferPastTransaction(task, choice.action());
         }

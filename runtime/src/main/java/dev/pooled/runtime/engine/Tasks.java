@@ -31,6 +31,7 @@ final class Tasks {
     private final Counters counters;
     private final Waiters waiters;
     private int waitingToGrow;
+    private int followUpsWaitingForRoom;
     private int readySubtasks;
     private int stagesThatMayRetry;
 
@@ -92,6 +93,7 @@ final class Tasks {
         int submitted = isCountedNow(task, outcomeIndex >= 0) ? 1 : 0;
         int toReady = change(from, to, TaskState.READY);
         int toGrow = task.growsPool() ? Boolean.compare(to.waitsForTurn(), from.waitsForTurn()) : 0;
+        int toWaitingFollowUp = task.followUp ? Boolean.compare(to.waitsForRoom(), from.waitsForRoom()) : 0;
         int toReadySubtask = task.kind().isSubtask() ? toReady : 0;
         int toRetriableStage = task.mayRetry() ? change(from, to, TaskState.AWAITING_STAGE) : 0;
         Lane key = task.limitedLane();
@@ -112,6 +114,7 @@ final class Tasks {
             counts[toIndex]++;
         }
         waitingToGrow += toGrow;
+        followUpsWaitingForRoom += toWaitingFollowUp;
         readySubtasks += toReadySubtask;
         stagesThatMayRetry += toRetriableStage;
         if (key != null) {
@@ -176,16 +179,21 @@ final class Tasks {
         return waitingToGrow > 0;
     }
 
+    boolean anyFollowUpWaitsForRoom() {
+        return followUpsWaitingForRoom > 0;
+    }
+
     int readySubtasks() {
         return readySubtasks;
     }
 
     /** The tasks that have neither a slot nor a place in the queue, and still count against the pool's room. */
     int keptPlaces() {
-        return count(TaskState.RETRY_DUE)
-                + count(TaskState.BACKING_OFF)
-                + count(TaskState.AWAITING_ITEMS)
-                + stagesThatMayRetry;
+        return count(TaskState.RETRY_DUE) + count(TaskState.BACKING_OFF) + placesKeptInAttempts();
+    }
+
+    int placesKeptInAttempts() {
+        return count(TaskState.AWAITING_ITEMS) + stagesThatMayRetry;
     }
 
     @Nullable

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
@@ -112,15 +111,17 @@ final class HelpingJoin {
         return true;
     }
 
-    /** Returns true if this thread has run a task, or one more task needs no help. */
+    /** Returns true if this thread has run a task. Those that have to wait go to the back, so as not to be asked each time. */
     private boolean helpOne() {
-        for (Iterator<Task> tasks = unstarted.iterator(); tasks.hasNext(); ) {
-            Engine.Help help = engine.help(tasks.next());
-            if (help == Engine.Help.NOT_NEEDED) {
-                tasks.remove();
-            }
-            if (help != Engine.Help.LATER) {
+        for (int left = unstarted.size(); left > 0; left--) {
+            Task task = unstarted.iterator().next();
+            Engine.Help help = engine.help(task);
+            if (help == Engine.Help.GIVEN) {
                 return true;
+            }
+            unstarted.remove(task);
+            if (help == Engine.Help.LATER) {
+                unstarted.add(task);
             }
         }
         return false;
@@ -134,7 +135,8 @@ final class HelpingJoin {
         if (unstarted.isEmpty()) {
             LockSupport.park(awaited);
         } else {
-            LockSupport.parkNanos(awaited, pause);
+            long untilTurn = Math.max(engine.nanosUntilDeadline(), FIRST_PAUSE_NANOS);
+            LockSupport.parkNanos(awaited, Math.min(pause, untilTurn));
         }
     }
 }

@@ -256,6 +256,12 @@ final class FanOut<T, R> implements Continuation {
             endIfDone();
         }
 
+        /** A fan-out that has been cancelled may have given up its key before it has stopped its items. */
+        @Override
+        protected boolean isWanted() {
+            return requireNonNull(itemOptions.parent()).outcome() == null;
+        }
+
         @Override
         protected void returnedLate() {
             endIfDone();

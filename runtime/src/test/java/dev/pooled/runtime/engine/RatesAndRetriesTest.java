@@ -58,7 +58,9 @@ class RatesAndRetriesTest {
             rig.host.advance(failed * SECOND - 1);
             assertThat(rig.engine.snapshot().active()).isZero();
             assertThat(behind.began).isNotDone();
-            rig.host.advance(failed * SECOND / 5 + 1);
+            // In one step, so that the next wait is counted from its end.
+            rig.host.skip(failed * SECOND / 5 + 1);
+            rig.host.advance(0);
         }
 
         assertThat(task.awaitOutcome()).isEqualTo(Outcome.FAILED);
@@ -166,5 +168,71 @@ class RatesAndRetriesTest {
         }
 
         assertThat(attempts.get()).isBetween(495, 511);
+    }
+
+    @Test
+    void aCallThatWasHeldDoesNotOvertakeARetryThatTheDrainHasAbandoned() {
+        rig.start(2, 2, 4);
+        failing();
+        awaitRetryAlarm(1);
+        TestTask held = new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, () -> "held");
+        rig.engine.hold(held);
+
+        rig.engine.drain(SECOND / 2);
+        rig.engine.submit(held);
+
+        assertThat(held.outcome()).isEqualTo(Outcome.ABANDONED);
+    }
+
+    @Test
+    void aFanOutAndTheOtherTasksOfItsKeyShareOneRate() {
+        rig.scheduling = new Scheduling(2, null, new Scheduling.Rates(0, SECOND), false, SECOND, SECOND);
+        rig.start(4, 4, 100);
+        TestTask call = rig.submit(new TestTask(Task.Kind.FAN_OUT, THREE_ATTEMPTS, TestStage::new));
+        call.awaitStart();
+        TaskOptions ofItems = TaskOptions.subtaskOf(call).withKey(new TaskKey(call, true));
+        for (int i = 0; i < 30; i++) {
+            rig.submit(new TestTask(Task.Kind.ITEM, ofItems, attempts::incrementAndGet));
+            rig.submit(new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, attempts::incrementAndGet));
+        }
+
+        for (int seconds = 0; seconds <= 10; seconds++) {
+            Rig.eventually(() -> assertThat(rig.engine.snapshot().active()).isZero());
+            assertThat(attempts).hasValue(seconds + 1);
+            rig.host.advance(SECOND);
+        }
+    }
+
+    @Test
+    void theHolderOfAKeyDoesNotWaitForRoomUnderIt() {
+        rig.policy = RejectionPolicy.BLOCK;
+        rig.start(2, 2, 2);
+        TestStage stage = new TestStage();
+        TestTask holder = rig.submit(new TestTask(Task.Kind.RESULT, THREE_ATTEMPTS, () -> stage));
+        holder.awaitStart();
+        behind();
+        TestTask own = new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, () -> "own");
+
+        Origin.runStage(holder.origin, () -> rig.submit(own));
+        stage.end.complete("done");
+
+        assertThat(own.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+    }
+
+    @Test
+    void tasksThatKeepEveryPlaceWhileTheyAwaitAStageLeaveRoomForThatStage() {
+        rig.start(1, 1, 1);
+        TaskOptions twice = new TaskOptions(null, TaskPriority.NORMAL, 2, null);
+        TestTask first = rig.submit(new TestTask(Task.Kind.RESULT, twice, TestStage::new));
+        rig.submit(new TestTask(Task.Kind.RESULT, twice, TestStage::new));
+        Rig.eventually(
+                () -> assertThat(rig.engine.<Integer>update(rules -> rules.tasks.count(TaskState.AWAITING_STAGE)))
+                        .isEqualTo(2));
+        TestTask stage = new TestTask(Task.Kind.STAGE, TaskOptions.DEFAULT, () -> "stage");
+
+        Origin.runStage(first.origin, () -> rig.submit(stage));
+
+        assertThat(stage.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(rig.run(() -> "from outside").outcome()).isEqualTo(Outcome.REJECTED);
     }
 }
