@@ -17,6 +17,7 @@
         <module>minimal</module>
         <module>extensions</module>
         <module>services</module>
+        <module>durable</module>
         <module>classic</module>
         <module>operations</module>
         <module>shop</module>

@@ -48,3 +48,19 @@ groups:
           severity: warning
         annotations:
           summary: "Over 5% of the tasks of pool {{ $labels.name }} fail or time out."
+
+      # All replicas read the same table, so these take the maximum and not the sum.
+      - alert: StoredTasksAreLate
+        expr: max by (job, name) (pooled_stored_lag) > 300
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A durable task of pool {{ $labels.name }} has been due for 5 minutes. Raise its max-size, or add replicas."
+
+      - alert: StoredTasksHaveFailed
+        expr: max by (job, name) (pooled_stored{state="failed"}) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "Durable tasks of pool {{ $labels.name }} have had their last attempt. Retry or delete them."

@@ -47,8 +47,8 @@ public @interface Pooled {
     TaskPriority priority() default TaskPriority.NORMAL;
 
     /**
-     * How often a call that fails or times out is made in all, or 0 for the default of once. Between attempts it holds no
-     * thread, and waits as the pool's {@code retry.delay} says.
+     * How often a call that fails or times out is made in all, or 0 for the default: once, or 20 times if it is
+     * {@link #durable}. Between attempts it holds no thread, and waits as the pool's {@code retry.delay} says.
      */
     @Nonbinding
     int attempts() default 0;
@@ -59,4 +59,18 @@ public @interface Pooled {
      */
     @Nonbinding
     Class<? extends Throwable>[] abortOn() default {};
+
+    /**
+     * Whether a call is stored in the application's database, in the caller's transaction, for any replica to run. It then
+     * survives a crash, and may run more than once. For {@code void} methods whose arguments JSON can bring back.
+     */
+    @Nonbinding
+    boolean durable() default false;
+
+    /**
+     * The name under which {@link #durable} calls are stored, or empty for the full class name, {@code #} and the method's
+     * name. Set it to the old name when you rename either.
+     */
+    @Nonbinding
+    String id() default "";
 }

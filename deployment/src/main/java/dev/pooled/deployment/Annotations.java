@@ -3,6 +3,7 @@ package dev.pooled.deployment;
 import dev.pooled.PoolKey;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
+import dev.pooled.RunAt;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -19,6 +20,7 @@ public final class Annotations {
 
     static final DotName POOLED = DotName.createSimple(Pooled.class);
     static final DotName POOL_KEY = DotName.createSimple(PoolKey.class);
+    static final DotName RUN_AT = DotName.createSimple(RunAt.class);
     static final DotName POOL_NAME = DotName.createSimple(PoolName.class);
 
     /** The container calls these itself, and expects them to have run when they return. */

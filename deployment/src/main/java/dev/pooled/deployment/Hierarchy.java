@@ -85,6 +85,17 @@ final class Hierarchy {
                 .toList();
     }
 
+    /** The parameters that have an annotation, in the nearest declaration of a method where any has. */
+    List<Integer> positionsOf(DotName annotation, MethodInfo method) {
+        return declarationsOf(method).stream()
+                .map(declared -> declared.annotations(annotation).stream()
+                        .map(found -> (int) found.target().asMethodParameter().position())
+                        .toList())
+                .filter(positions -> !positions.isEmpty())
+                .findFirst()
+                .orElse(List.of());
+    }
+
     private Stream<MethodInfo> overridable() {
         return types.keySet().stream()
                 .flatMap(type -> type.methods().stream())

@@ -73,10 +73,14 @@ class IntegrationsProcessor {
 
     @BuildStep
     void meters(Optional<MetricsCapabilityBuildItem> metrics, BuildProducer<AdditionalBeanBuildItem> beans) {
-        if (metrics.filter(present -> present.metricsSupported(MetricsFactory.MICROMETER))
-                .isPresent()) {
+        if (hasMicrometer(metrics)) {
             beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + "micrometer.PoolMeters"));
         }
+    }
+
+    static boolean hasMicrometer(Optional<MetricsCapabilityBuildItem> metrics) {
+        return metrics.filter(present -> present.metricsSupported(MetricsFactory.MICROMETER))
+                .isPresent();
     }
 
     @BuildStep

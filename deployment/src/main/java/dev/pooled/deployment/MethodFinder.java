@@ -104,15 +104,7 @@ final class MethodFinder {
 
     private PooledMethodBuildItem item(ClassInfo type, MethodInfo method, AnnotationInstance mark) {
         String pool = mark.name().equals(Annotations.ASYNC) ? spring.poolOf(mark) : Annotations.valueOf(mark);
-        List<Integer> keyPositions = new Hierarchy(type, index)
-                .declarationsOf(method).stream()
-                        .map(declared -> declared.annotations(Annotations.POOL_KEY).stream()
-                                .map(key ->
-                                        (int) key.target().asMethodParameter().position())
-                                .toList())
-                        .filter(positions -> !positions.isEmpty())
-                        .findFirst()
-                        .orElse(List.of());
+        List<Integer> keyPositions = new Hierarchy(type, index).positionsOf(Annotations.POOL_KEY, method);
         return new PooledMethodBuildItem(type, method, mark, pool, keyPositions);
     }
 }

@@ -116,11 +116,11 @@ final class MethodRules {
     private void checkScheduling() {
         forbid(
                 pooled.attempts() < 0,
-                "has attempts = " + pooled.attempts()
-                        + ". Give the number of attempts in all, from 1 up, or leave it out.");
+                "has attempts = " + pooled.attempts() + ". Give the number of attempts in all, or 0 for the default.");
         forbid(
-                pooled.attempts() > 1 && nearest(RETRY).isPresent(),
-                "has both attempts and @Retry, which would multiply. Remove one.");
+                (pooled.attempts() > 1 || (pooled.isDurable() && pooled.attempts() == 0))
+                        && nearest(RETRY).isPresent(),
+                "has both attempts and @Retry, which would multiply. Remove one; on a durable method, set attempts = 1 to keep @Retry.");
         forbid(
                 pooled.keyPositions().size() > 1,
                 "has more than one @PoolKey. Keep one, or make the key one parameter, such as a record of both.");

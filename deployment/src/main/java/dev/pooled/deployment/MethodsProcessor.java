@@ -131,12 +131,13 @@ class MethodsProcessor {
     }
 
     private static String idOf(ClassInfo type, MethodInfo method) {
-        return MethodCatalog.idOf(
-                type.name().toString(),
-                method.name(),
-                method.parameterTypes().stream()
-                        .map(parameter -> parameter.name().toString())
-                        .toList());
+        return MethodCatalog.idOf(type.name().toString(), method.name(), parameterTypesOf(method));
+    }
+
+    static List<String> parameterTypesOf(MethodInfo method) {
+        return method.parameterTypes().stream()
+                .map(parameter -> parameter.name().toString())
+                .toList();
     }
 
     /** Quarkus's own complaint about {@code @RunOnVirtualThread} would race with ours, which lists all problems. */

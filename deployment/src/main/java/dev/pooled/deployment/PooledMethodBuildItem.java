@@ -1,7 +1,9 @@
 package dev.pooled.deployment;
 
+import dev.pooled.TaskPriority;
 import io.quarkus.builder.item.MultiBuildItem;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationValue;
 import org.jboss.jandex.ClassInfo;
@@ -66,6 +68,36 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
     int attempts() {
         AnnotationValue value = origin.value("attempts");
         return value == null ? 0 : value.asInt();
+    }
+
+    boolean isDurable() {
+        AnnotationValue value = origin.value("durable");
+        return value != null && value.asBoolean();
+    }
+
+    /** Empty if the application gave none. */
+    String givenId() {
+        AnnotationValue value = origin.value("id");
+        return value == null ? "" : value.asString();
+    }
+
+    /** The name under which its calls are stored. */
+    String id() {
+        return givenId().isEmpty() ? type.name() + "#" + method.name() : givenId();
+    }
+
+    TaskPriority priority() {
+        AnnotationValue value = origin.value("priority");
+        return value == null ? TaskPriority.NORMAL : TaskPriority.valueOf(value.asEnum());
+    }
+
+    List<String> abortOn() {
+        AnnotationValue value = origin.value("abortOn");
+        return value == null
+                ? List.of()
+                : Stream.of(value.asClassArray())
+                        .map(failure -> failure.name().toString())
+                        .toList();
     }
 
     /** The {@code @Pooled} that the interceptor is to find. */

@@ -41,7 +41,7 @@ class ShutdownTest {
                                     "the application's observer",
                                     "slow is draining",
                                     "Pool hasty abandoned 3 unfinished tasks at shutdown: 1 of ShutdownTest#lambda, 2 of Work#stubborn. "
-                                            + "Raise quarkus.pooled.hasty.shutdown.timeout, or save them on PoolStopped.",
+                                            + "Raise quarkus.pooled.hasty.shutdown.timeout, make them durable, or save them on PoolStopped.",
                                     "hasty stopped with [[running] true, [queued] false, [] false]",
                                     "an outsider is refused: SHUTDOWN",
                                     "the stage of an abandoned task failed",

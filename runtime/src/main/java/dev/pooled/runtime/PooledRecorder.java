@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Pool;
 import dev.pooled.runtime.config.PoolCatalog;
+import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.messaging.Channels;
 import io.quarkus.arc.Arc;
@@ -40,6 +41,10 @@ public class PooledRecorder {
 
     public Supplier<MethodCatalog> methods(Map<String, String> inheritedPools, Map<String, Integer> keyPositions) {
         return () -> new MethodCatalog(inheritedPools, keyPositions);
+    }
+
+    public Supplier<DurableCatalog> durableMethods(DurableCatalog catalog) {
+        return () -> catalog;
     }
 
     public Supplier<Channels> channels(Channels channels) {

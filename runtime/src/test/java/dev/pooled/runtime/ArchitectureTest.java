@@ -58,7 +58,10 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "io.micrometer.., micrometer\\..*",
+        "io.micrometer.., micrometer\\..*|StoredMeters",
+        "io.agroal.., durable\\..*",
+        "com.fasterxml.jackson.., durable\\..*",
+        "com.github.kagkarlsson.., durable\\..*",
         "jakarta.transaction.., JtaTransactions",
         "com.arjuna.., JtaTransactions",
         "io.quarkus.security.., IdentityCarrier",

@@ -13,26 +13,30 @@ public class Orders {
 
     private final EntityManager database;
     private final Mailer mailer;
+    private final Analytics analytics;
     private final Duration paymentTime;
 
-    Orders(EntityManager database, Mailer mailer, @ConfigProperty(name = "shop.payment-time") Duration paymentTime) {
+    Orders(
+            EntityManager database,
+            Mailer mailer,
+            Analytics analytics,
+            @ConfigProperty(name = "shop.payment-time") Duration paymentTime) {
         this.database = database;
         this.mailer = mailer;
+        this.analytics = analytics;
         this.paymentTime = paymentTime;
     }
 
-    /** Safe to repeat, because an order that was abandoned while it ran may have been committed all the same. */
-    @Pooled("order")
+    /** Safe to repeat, because a replica that dies may have committed an order all the same. */
+    @Pooled(value = "order", durable = true)
     @Transactional(rollbackOn = InterruptedException.class)
     public void place(UUID id, Order order) throws InterruptedException {
         takePayment();
         if (database.find(PaidOrder.class, id) == null) {
             database.persist(new PaidOrder(id, order));
             mailer.confirm(id);
+            analytics.recordSale(id);
         }
-        database.createQuery("delete from UnfinishedOrder where id = :id")
-                .setParameter("id", id)
-                .executeUpdate();
     }
 
     /** Stands for the call to a payment provider, to which the order's id would be the idempotency key. */

@@ -6,6 +6,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public class ShopResource {
         this.reports = reports;
     }
 
-    /** Checks the order here, because once it is on the pool there is no way to tell the customer. */
+    /** Checks the order here, because once it is stored there is no way to tell the customer. */
     @POST
     @Path("orders")
     public Response order(@Nullable Order order) throws InterruptedException {
@@ -44,6 +45,12 @@ public class ShopResource {
     @Path("password-resets/{customer: [\\w-]+}")
     public void resetPassword(@PathParam("customer") String customer) {
         mailer.resetPassword(customer);
+    }
+
+    @POST
+    @Path("orders/{id}/delivery")
+    public void delivered(@PathParam("id") UUID order) {
+        mailer.remind(order, Duration.ofDays(7));
     }
 
     @GET

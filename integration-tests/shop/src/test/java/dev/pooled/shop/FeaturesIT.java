@@ -152,6 +152,12 @@ class FeaturesIT {
     }
 
     @Test
+    void aDurableTaskGetsItsArgumentsAndItsCallerBack() {
+        assertThat(shop.get("/probe/durable"))
+                .isEqualTo("admin Page[items=[Item[name=tea, day=1970-01-01]]] [1] null PT0.001S");
+    }
+
+    @Test
     void metersAreExactAfterAKnownLoad() {
         for (int i = 0; i < 12; i++) {
             assertThat(shop.orders(1)).isEqualTo(1);
@@ -162,14 +168,16 @@ class FeaturesIT {
         Map<String, Double> expected = new HashMap<>(Map.of(
                 "executor_active_threads", 0.0,
                 "executor_queued_tasks", 0.0,
-                "executor_queue_remaining_tasks", 50.0,
+                "executor_queue_remaining_tasks", 60.0,
                 "executor_completed_tasks_total", 12.0,
                 "executor_pool_size_threads", 1.0,
                 "executor_pool_core_threads", 10.0,
                 "executor_pool_max_threads", 33.0,
                 "pooled_caller_runs_total", 0.0));
-        Stream.of("pooled_pending_stages", "pooled_paused", "pooled_retries_total")
+        Stream.of("pooled_pending_stages", "pooled_paused", "pooled_retries_total", "pooled_stored_lag")
                 .forEach(meter -> expected.put(meter, 0.0));
+        Stream.of("waiting", "running", "failed")
+                .forEach(state -> expected.put("pooled_stored{state=\"" + state + "\"}", 0.0));
         Stream.of("failed", "rejected", "discarded", "expired", "timed_out", "abandoned")
                 .forEach(outcome -> expected.put(
                         "pooled_method_failures_total" + method.replace("}", ",outcome=\"" + outcome + "\"}"), 0.0));

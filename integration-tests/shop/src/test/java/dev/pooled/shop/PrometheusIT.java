@@ -40,17 +40,26 @@ class PrometheusIT {
 
     @Test
     void everyQueryOfTheDashboardHasDataAndOverloadRaisesAlerts() throws Exception {
-        try (Shop shop = new Shop(folder, Map.of("SHOP_PAYMENT_TIME", "500ms"))) {
+        try (Shop shop = new Shop(
+                folder,
+                Map.of(
+                        "SHOP_PAYMENT_TIME",
+                        "500ms",
+                        "SHOP_HOLD",
+                        "true",
+                        "QUARKUS_POOLED_ANALYTICS_REJECTION_POLICY",
+                        "discard"))) {
             Process prometheus = scrape(shop);
             try {
                 Shop.eventually(() -> assertThat(log()).containsPattern(LISTENING));
                 List<String> queries = new ArrayList<>(
                         json.readTree(DOCS.resolve("dashboard.json").toFile()).findValuesAsText("expr"));
-                assertThat(queries).hasSize(14);
+                assertThat(queries).hasSize(16);
                 queries.addAll(List.of(
                         "pool:queue_wait_seconds:mean2m{name=\"order\"} > 0",
                         "ALERTS{alertname=\"PoolQueueIsFilling\"}",
-                        "ALERTS{alertname=\"PoolIsSlowingItsCallers\"}"));
+                        "ALERTS{alertname=\"PoolIsLosingTasks\"}",
+                        "pooled_stored_lag > 0"));
 
                 Shop.eventually(() -> {
                     shop.orders(100);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -14,53 +13,47 @@ class ShutdownIT {
     @TempDir
     Path folder;
 
+    private static long lines(Shop shop, String text) {
+        return shop.log().lines().filter(line -> line.contains(text)).count();
+    }
+
     @Test
-    void sigtermFinishesEveryAcceptedOrderAndSendsItsMail() throws Exception {
-        try (Shop shop = new Shop(folder, Map.of("SHOP_HOLD", "order", "SHOP_PAYMENT_TIME", "0"))) {
+    void sigtermFinishesEveryTaskThatIsInMemory() throws Exception {
+        try (Shop shop = new Shop(folder, Map.of("SHOP_HOLD", "true", "SHOP_PAYMENT_TIME", "0"))) {
             assertThat(shop.orders(50)).isEqualTo(50);
-            assertThat(shop.metrics("order")).containsEntry("executor_queued_tasks", 40.0);
-            assertThat(shop.get("/reports/sales"))
-                    .as("another pool and its endpoint")
-                    .contains("\"paid\":0");
-            assertThat(shop.fetch("/probe/idle").join().statusCode()).isEqualTo(404);
+            Shop.eventually(
+                    () -> assertThat(lines(shop, "Sent the confirmation")).isEqualTo(50));
+            Shop.eventually(() -> assertThat(shop.metrics("analytics")).containsEntry("executor_queued_tasks", 98.0));
 
             shop.terminate();
 
             assertThat(shop.rows("PaidOrder")).isEqualTo(50);
-            assertThat(shop.log().lines().filter(line -> line.contains("Sent the confirmation")))
-                    .hasSize(50);
+            assertThat(lines(shop, "Recorded the sale")).isEqualTo(50);
             assertThat(shop.log()).doesNotContain("WARN", "ERROR");
         }
     }
 
     @Test
-    void abandonedOrdersAreSavedAndPlacedAtTheNextStart() throws Exception {
-        try (Shop shop =
-                new Shop(folder, Map.of("SHOP_PAYMENT_TIME", "1h", "QUARKUS_POOLED_ORDER_SHUTDOWN_TIMEOUT", "100ms"))) {
-            assertThat(shop.orders(25)).isEqualTo(25);
+    void everyOrderIsPaidOnceAfterASigtermAndAKill() throws Exception {
+        Map<String, String> neverPaid =
+                Map.of("SHOP_PAYMENT_TIME", "1h", "QUARKUS_POOLED_ORDER_SHUTDOWN_TIMEOUT", "100ms");
+        try (Shop shop = new Shop(folder, neverPaid)) {
+            assertThat(shop.orders(40)).isEqualTo(40);
             shop.terminate();
-
-            assertThat(shop.log())
-                    .contains("Pool order abandoned 25 unfinished tasks at shutdown: 25 of Orders#place.");
-            assertThat(List.of(shop.rows("PaidOrder"), shop.rows("UnfinishedOrder")))
-                    .containsExactly(0L, 25L);
+            assertThat(shop.log()).doesNotContain("abandoned", "ERROR");
+            assertThat(shop.rows("pooled_tasks where not picked and consecutive_failures = 0"))
+                    .isEqualTo(40);
         }
-        Map<String, String> noRoomForMail = Map.of(
-                "SHOP_PAYMENT_TIME",
-                "0",
-                "SHOP_HOLD",
-                "email",
-                "QUARKUS_POOLED_EMAIL_MAX_SIZE",
-                "3",
-                "QUARKUS_POOLED_EMAIL_QUEUE_CAPACITY",
-                "2");
-        try (Shop shop = new Shop(folder, noRoomForMail)) {
-            Shop.eventually(() -> assertThat(shop.log().lines().filter(line -> line.contains("Dropped Mailer#confirm")))
-                    .hasSize(20));
-            shop.terminate();
+        try (Shop killed = new Shop(folder, neverPaid)) {
+            assertThat(killed.orders(10)).isEqualTo(10);
+            Shop.eventually(() -> assertThat(killed.metrics("order")).containsEntry("executor_active_threads", 30.0));
+        }
 
-            assertThat(List.of(shop.rows("PaidOrder"), shop.rows("UnfinishedOrder")))
-                    .containsExactly(25L, 0L);
+        try (Shop shop =
+                new Shop(folder, Map.of("SHOP_PAYMENT_TIME", "0", "QUARKUS_POOLED_DURABLE_RECOVER_AFTER", "2s"))) {
+            Shop.eventually(() -> assertThat(shop.get("/reports/sales")).isEqualTo("{\"paid\":50,\"unpaid\":0}"));
+            Shop.eventually(
+                    () -> assertThat(lines(shop, "Sent the confirmation")).isEqualTo(50));
         }
     }
 

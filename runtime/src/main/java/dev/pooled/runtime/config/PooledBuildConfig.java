@@ -29,10 +29,21 @@ public interface PooledBuildConfig {
     /** Packages, classes and methods that the audit passes over, such as {@code com.acme.legacy.*} or {@code com.acme.Boot#start}. */
     Optional<List<String>> auditIgnore();
 
+    /** Durable tasks. */
+    Durable durable();
+
     /** The pools, by name. */
     @WithParentName
     @ConfigDocMapKey("pool")
     Map<String, PoolBuildConfig> pools();
+
+    /** What is fixed about durable tasks. */
+    interface Durable {
+
+        /** The name of the data source that has the table of durable tasks. */
+        @ConfigDocDefault("the default data source")
+        Optional<String> datasource();
+    }
 
     /** What is fixed about one pool. */
     interface PoolBuildConfig {

@@ -2,6 +2,7 @@ package dev.pooled.runtime.config;
 
 import dev.pooled.RejectionPolicy;
 import io.quarkus.runtime.annotations.ConfigDocDefault;
+import io.quarkus.runtime.annotations.ConfigDocIgnore;
 import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
@@ -42,10 +43,37 @@ public interface PooledConfig {
     /** A properties file, such as a mounted ConfigMap, whose sizes, rate limits and {@code paused} go before those of all other sources. */
     Optional<Path> reloadFile();
 
+    /** Durable tasks. */
+    Durable durable();
+
     /** The pools, by name. */
     @WithParentName
     @ConfigDocMapKey("pool")
     Map<String, PoolConfig> pools();
+
+    /** The settings of durable tasks. */
+    interface Durable {
+
+        /** Whether the table of durable tasks is created at start-up if it is missing. */
+        @WithDefault("true")
+        @WithConverter(Converters.Flag.class)
+        boolean createTables();
+
+        /** How often to look for durable tasks that other replicas have stored. */
+        @WithDefault("1s")
+        @WithConverter(Converters.PositiveTime.class)
+        Duration pollInterval();
+
+        /** How long a replica may be silent before others take its durable tasks over. */
+        @WithDefault("30s")
+        @WithConverter(Converters.PositiveTime.class)
+        Duration recoverAfter();
+
+        /** Without this, Quarkus would warn that it does not know the keys of a pool named {@code durable}. */
+        @WithParentName
+        @ConfigDocIgnore
+        Map<String, String> otherKeys();
+    }
 
     /** What a pool does first once its core threads are busy. */
     enum Growth {

@@ -56,6 +56,17 @@ public final class SettingsReader {
                         + mention.pool() + "\". " + PoolNames.remedy(mention.pool(), pools));
             }
         }
+        for (String key : config.getConfigMapping(PooledConfig.class)
+                .durable()
+                .otherKeys()
+                .keySet()) {
+            if (!key.equals("datasource")
+                    && !Keys.isGlobal(Keys.of("durable", key))
+                    && Keys.settings().noneMatch(key::equals)) {
+                warnings.add(Keys.of("durable", key)
+                        + " has no effect, because there is no such key. Correct or remove it.");
+            }
+        }
         warnings.addAll(catalog.warnings());
         warnings.addAll(SpringKeys.warnings(config, catalog.defaultPool()));
         for (PoolSettings pool : settings.pools()) {

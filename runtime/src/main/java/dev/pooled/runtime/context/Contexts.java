@@ -4,7 +4,12 @@ import dev.pooled.TaskContextCarrier;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.arc.InstanceHandle;
 import jakarta.enterprise.inject.Any;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +36,8 @@ public final class Contexts {
                         beansOf(container, Carrier.class),
                         ProviderCarrier.discover(),
                         // Last, so that they can read the identity and the trace.
-                        beansOf(container, TaskContextCarrier.class)
-                                .map(carrier -> new ApplicationCarrier(carrier, container.requestContext())))
+                        container.listAll(TaskContextCarrier.class, Any.Literal.INSTANCE).stream()
+                                .map(carrier -> ApplicationCarrier.of(carrier, container.requestContext())))
                 .flatMap(carriers -> carriers)
                 .toArray(Carrier[]::new);
         this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
@@ -76,6 +81,41 @@ public final class Contexts {
             Thread.currentThread().setContextClassLoader(loader);
             return () -> {};
         };
+    }
+
+    /** Copies as much of the current thread's context as a durable task gets. */
+    public StoredContext store() {
+        Map<String, String> mdc = new LinkedHashMap<>();
+        LogContext.capture().forEach((key, value) -> mdc.put(key, String.valueOf(value)));
+        Map<String, Map<String, String>> carried = new LinkedHashMap<>();
+        storable().forEach(carrier -> carried.put(carrier.name(), carrier.store()));
+        carried.values().removeIf(Map::isEmpty);
+        return new StoredContext(mdc, carried);
+    }
+
+    public TaskContext load(StoredContext stored) {
+        Map<String, Map<String, String>> left = new HashMap<>(stored.carried());
+        List<ThreadContextSnapshot> snapshots = new ArrayList<>();
+        for (StorableCarrier carrier : storable()) {
+            Optional.ofNullable(left.remove(carrier.name())).map(carrier::load).ifPresent(snapshots::add);
+        }
+        left.remove(StorableCarrier.IDENTITY);
+        left.remove(StorableCarrier.TRACE);
+        if (!left.isEmpty()) {
+            // To run without it could mean to run for the wrong tenant.
+            snapshots.add(() -> {
+                throw new IllegalStateException("The task has context from the TaskContextCarrier " + left.keySet()
+                        + ", which this build lacks. Keep a carrier under its name until its tasks have run.");
+            });
+        }
+        return new TaskContext(runner, Map.copyOf(stored.mdc()), snapshots.toArray(NO_SNAPSHOTS), null);
+    }
+
+    private List<StorableCarrier> storable() {
+        return Stream.of(carriers)
+                .filter(StorableCarrier.class::isInstance)
+                .map(StorableCarrier.class::cast)
+                .toList();
     }
 
     /** A context that belongs to no caller. */

@@ -5,6 +5,8 @@ import io.quarkus.arc.ManagedContext;
 import io.quarkus.runtime.BlockingOperationControl;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.security.runtime.QuarkusPrincipal;
+import io.quarkus.security.runtime.QuarkusSecurityIdentity;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.helpers.UniCallbackSubscriber;
@@ -12,11 +14,16 @@ import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.operators.uni.builders.UniCreateFromKnownItem;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the {@code SecurityIdentity}, without forcing a lazy authentication that the task may never need. */
 @Singleton
-public class IdentityCarrier implements Carrier {
+public class IdentityCarrier implements StorableCarrier {
+
+    private static final String PRINCIPAL = "principal";
+    private static final String ROLE = "role:";
 
     private final CurrentIdentityAssociation association;
     private final ManagedContext requestScope = Arc.container().requestContext();
@@ -41,6 +48,36 @@ public class IdentityCarrier implements Carrier {
                 association.setIdentity(known);
             }
         });
+    }
+
+    @Override
+    public String name() {
+        return IDENTITY;
+    }
+
+    /** The name and the roles alone, since credentials and attributes may be secrets. */
+    @Override
+    public Map<String, String> store() {
+        Uni<SecurityIdentity> deferred = callersIdentity();
+        SecurityIdentity identity = deferred == null ? null : deferred.await().indefinitely();
+        if (identity == null || identity.isAnonymous()) {
+            return Map.of();
+        }
+        Map<String, String> stored = new TreeMap<>();
+        stored.put(PRINCIPAL, identity.getPrincipal().getName());
+        identity.getRoles().forEach(role -> stored.put(ROLE + role, ""));
+        return stored;
+    }
+
+    @Override
+    public ScopeSnapshot load(Map<String, String> stored) {
+        QuarkusSecurityIdentity.Builder builder =
+                QuarkusSecurityIdentity.builder().setPrincipal(new QuarkusPrincipal(stored.get(PRINCIPAL)));
+        stored.keySet().stream()
+                .filter(key -> key.startsWith(ROLE))
+                .forEach(key -> builder.addRole(key.substring(ROLE.length())));
+        SecurityIdentity identity = builder.build();
+        return new ScopeSnapshot(() -> association.setIdentity(identity));
     }
 
     private @Nullable Uni<SecurityIdentity> callersIdentity() {

@@ -120,8 +120,9 @@ final class Admission {
 
     /** Ends a task that has not started, unless it has ended already. */
     Verdict refuse(Task task, Refusal refusal) {
+        Refusal exact = task.lane == null || tasks.backlog.hasShareLeft(task.lane) ? refusal : refusal.forFullKey();
         tasks.settle(task);
-        return scheduler.giveUp(task, refusal, TaskState.ENDED) ? Verdict.REFUSED : Verdict.ACCEPTED;
+        return scheduler.giveUp(task, exact, TaskState.ENDED) ? Verdict.REFUSED : Verdict.ACCEPTED;
     }
 
     Verdict block(Task task, Waiter submitter) {

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 /** The fixed limits of every pool. The manual's page on overload states them. */
 public final class Bounds {
 
@@ -22,6 +24,12 @@ public final class Bounds {
     static final int NESTED_BODIES = 128;
     static final int NESTED_STAGES = 64;
     static final int NESTED_DELIVERIES = 32;
+
+    /** How far ahead of a rate limit stored tasks are claimed. */
+    static final long CLAIM_AHEAD_NANOS = MILLISECONDS.toNanos(100);
+
+    /** Stored tasks in one claim. */
+    static final int CLAIMS_AT_ONCE = 500;
 
     private Bounds() {}
 }

@@ -9,7 +9,6 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -188,37 +187,6 @@ public final class Engine {
 
     // Waiting for a task
 
-    /** The engine whose worker the current thread is, if any. */
-    public static @Nullable Engine ofCurrentWorker() {
-        ThreadState thread = ThreadState.current();
-        return thread == null ? null : thread.engine();
-    }
-
-    /** The task whose body the current thread is in, if any. */
-    public static @Nullable Task currentTask() {
-        ThreadState thread = ThreadState.current();
-        return thread == null || thread.innermost == null ? null : thread.innermost.task;
-    }
-
-    /** The tasks whose bodies are on the current thread's stack. */
-    public static List<Task> currentTasks() {
-        ThreadState thread = ThreadState.current();
-        List<Task> tasks = new ArrayList<>();
-        for (Run run = thread == null ? null : thread.innermost; run != null; run = run.outer) {
-            tasks.add(run.task);
-        }
-        return tasks;
-    }
-
-    /** What came of {@link #help}. */
-    public enum Help {
-        /** The worker has run something. */
-        GIVEN,
-        /** There is nothing to run now, but there may be later. */
-        LATER,
-        NOT_NEEDED
-    }
-
     /** Runs a task that the current worker is waiting for, or one that has to go before it, if no other thread is coming. */
     public Help help(Task task) {
         if (task.outcome != null || (task.hasStarted() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
@@ -264,6 +232,15 @@ public final class Engine {
         while ((worker = update(rules -> rules.workers.addCoreWorker())) != null) {
             wake(worker);
         }
+    }
+
+    /** How many stored tasks to claim for this pool. */
+    public int roomForStored() {
+        return update(rules -> rules.placement.roomForStored());
+    }
+
+    public long retryDelay(int failedAttempts) {
+        return Retries.delayAfter(failedAttempts, settings.scheduling());
     }
 
     /** Sets new limits, and returns the old ones. */

@@ -47,7 +47,7 @@ final class Overflow {
         boolean paused = throttle.paused;
         // To run such a task out of its turn would break an order or a limit.
         boolean needsTurn = paused || task.lane != null || task.mayRetry() || throttle.rates.interval() != 0;
-        Refusal full = paused ? Refusal.PAUSED : task.limitedLane() != null ? Refusal.KEY_SATURATED : Refusal.SATURATED;
+        Refusal full = paused ? Refusal.PAUSED : Refusal.SATURATED;
         return switch (policy) {
             case ABORT, CUSTOM -> Choice.refuse(full);
             case DISCARD -> Choice.refuse(discardOrReject(task));

@@ -162,6 +162,14 @@ final class Placement {
         return wanted ? opensAt : Alarm.NEVER;
     }
 
+    /** How many stored tasks could start now, or within a moment under a rate. One may always take turns with a backlog. */
+    int roomForStored() {
+        int others = tasks.count(TaskState.QUEUED) + tasks.count(TaskState.WAITING_SUBTASK) - tasks.waitingStored();
+        int slots = Math.max(limits.maxSize() - slotsTaken(), Math.min(others, 1));
+        long permits = throttle.startsWithin(Bounds.CLAIM_AHEAD_NANOS, tasks.count(TaskState.READY));
+        return (int) Math.max(Math.min(Math.min(slots, permits) - tasks.waitingStored(), Bounds.CLAIMS_AT_ONCE), 0);
+    }
+
     int slotsTaken() {
         return tasks.count(TaskState.READY) + runs.withSlots();
     }

@@ -11,7 +11,7 @@ enum Refusal {
     SATURATED(Reason.SATURATED, "is full", "Raise @max-size or @queue-capacity, or change @rejection-policy."),
     KEY_SATURATED(
             Reason.SATURATED,
-            "is full, or the task's key has taken its share of the queue",
+            "has no place left in its queue for the task's key",
             "Raise @per-key.queue-capacity or @queue-capacity, or change @rejection-policy."),
     PAUSED(Reason.SATURATED, "is paused, and has no room in its queue", "Resume it, or raise @queue-capacity."),
     KEY_HELD(
@@ -51,6 +51,10 @@ enum Refusal {
             Reason.EVENT_LOOP,
             "is full, and an event loop may neither run a task nor wait for room",
             "Raise @max-size or @queue-capacity, or call from a worker thread."),
+    KEY_EVENT_LOOP(
+            Reason.EVENT_LOOP,
+            "has no place left in its queue for the task's key, and an event loop may not wait for one",
+            "Raise @per-key.queue-capacity or @queue-capacity, or call from a worker thread."),
     DISCARDED(
             Outcome.DISCARDED,
             Reason.DISCARDED,
@@ -86,6 +90,15 @@ enum Refusal {
         this.reason = reason;
         this.problem = problem;
         this.remedy = List.of(remedy.split("@", -1));
+    }
+
+    /** What this is if the task's key has used up its share of the queue. */
+    Refusal forFullKey() {
+        return switch (this) {
+            case SATURATED, PAUSED -> KEY_SATURATED;
+            case EVENT_LOOP -> KEY_EVENT_LOOP;
+            default -> this;
+        };
     }
 
     RuntimeException exception(String pool, Snapshot figures, boolean started) {

@@ -347,6 +347,7 @@ final class Scheduler {
                 settings.threadPerTask() ? workers.usable() : workers.total(),
                 placement.slotsTaken(),
                 tasks.count(TaskState.QUEUED),
+                tasks.count(TaskState.BACKING_OFF) + tasks.count(TaskState.RETRY_DUE),
                 tasks.count(TaskState.AWAITING_STAGE),
                 counters.submitted,
                 counters.callerRuns,

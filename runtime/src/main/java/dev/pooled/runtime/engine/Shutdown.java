@@ -70,7 +70,8 @@ final class Shutdown {
     }
 
     void abandon(Task task) {
-        if (scheduler.giveUp(task, Refusal.ABANDONED, TaskState.UNDELIVERED)) {
+        // A stored task is not lost, so nobody needs to be told of it.
+        if (scheduler.giveUp(task, Refusal.ABANDONED, TaskState.UNDELIVERED) && task.kind() != Task.Kind.STORED) {
             abandoned.add(task);
         }
     }

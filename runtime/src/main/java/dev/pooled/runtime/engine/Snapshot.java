@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * An engine's figures at one moment.
  *
+ * @param retrying the tasks that keep a place in the queue while they wait for another attempt
  * @param pendingStages the tasks whose returned stage is unfinished
  * @param blocked the submitters that have had to wait for room
  * @param completed the bodies that have returned or thrown
@@ -20,6 +21,7 @@ public record Snapshot(
         int threads,
         int active,
         int queued,
+        int retrying,
         int pendingStages,
         long submitted,
         long callerRuns,
@@ -36,6 +38,10 @@ public record Snapshot(
         return outcomes.get(outcome.ordinal());
     }
 
+    public int placesTaken() {
+        return queued + retrying;
+    }
+
     /** The tasks that were turned away. */
     public long refused() {
         return count(Outcome.REJECTED) + count(Outcome.DISCARDED);
@@ -44,7 +50,8 @@ public record Snapshot(
     @Override
     public String toString() {
         return "active=" + active + ", threads=" + threads + ", core=" + limits.coreSize() + ", max="
-                + limits.maxSize() + ", queued=" + queued + "/" + limits.queueCapacity() + ", completed=" + completed
+                + limits.maxSize() + ", queued=" + queued + "/" + limits.queueCapacity()
+                + (retrying > 0 ? ", waiting to retry=" + retrying : "") + ", completed=" + completed
                 + ", rejected=" + refused();
     }
 }

@@ -129,7 +129,7 @@ final class Submitter {
 
     /** Whether the thread, though it is no worker, is running one of this pool's tasks as its caller. */
     private boolean isInOwnTask() {
-        Task current = Engine.currentTask();
+        Task current = CurrentThread.task();
         return current != null
                 && engine.update(scheduler -> scheduler.runs.toList().stream().anyMatch(run -> run.task == current));
     }

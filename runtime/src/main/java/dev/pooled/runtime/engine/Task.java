@@ -22,11 +22,13 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         /** A call of {@code map} or {@code forEach}. It keeps one place while its items run. */
         FAN_OUT,
         /** One item of a fan-out. It is never refused or dropped. */
-        ITEM;
+        ITEM,
+        /** One attempt at a durable task, which has its place in the database. It is never dropped. */
+        STORED;
 
-        /** Whether it belongs to a task that the pool has accepted, and so needs no place of its own. */
+        /** Whether it belongs to work that has been accepted already, and so needs no place of its own. */
         boolean isSubtask() {
-            return this == PART || this == ITEM;
+            return this == PART || this == ITEM || this == STORED;
         }
 
         /** Whether it shows only at its end if it is a task in its own right. */

@@ -33,6 +33,7 @@ final class Tasks {
     private int waitingToGrow;
     private int followUpsWaitingForRoom;
     private int readySubtasks;
+    private int waitingStored;
     private int stagesThatMayRetry;
 
     Tasks(EngineSettings settings, Counters counters, Waiters waiters, Throttle throttle) {
@@ -95,6 +96,7 @@ final class Tasks {
         int toGrow = task.growsPool() ? Boolean.compare(to.waitsForTurn(), from.waitsForTurn()) : 0;
         int toWaitingFollowUp = task.followUp ? Boolean.compare(to.waitsForRoom(), from.waitsForRoom()) : 0;
         int toReadySubtask = task.kind().isSubtask() ? toReady : 0;
+        int toWaitingStored = storedChange(task, from, to);
         int toRetriableStage = task.mayRetry() ? change(from, to, TaskState.AWAITING_STAGE) : 0;
         Lane key = task.limitedLane();
         int takesKey = keysTaken(task, to);
@@ -116,6 +118,7 @@ final class Tasks {
         waitingToGrow += toGrow;
         followUpsWaitingForRoom += toWaitingFollowUp;
         readySubtasks += toReadySubtask;
+        waitingStored += toWaitingStored;
         stagesThatMayRetry += toRetriableStage;
         if (key != null) {
             key.permits.promised += toReady;
@@ -137,6 +140,10 @@ final class Tasks {
 
     private static int keysTaken(Task task, TaskState to) {
         return !task.holdsKey && to.hasThreadOrSlot() ? 1 : 0;
+    }
+
+    private static int storedChange(Task task, TaskState from, TaskState to) {
+        return task.kind() == Task.Kind.STORED ? change(from, to, TaskState.WAITING_SUBTASK) : 0;
     }
 
     private static int change(TaskState from, TaskState to, TaskState state) {
@@ -181,6 +188,10 @@ final class Tasks {
 
     boolean anyFollowUpWaitsForRoom() {
         return followUpsWaitingForRoom > 0;
+    }
+
+    int waitingStored() {
+        return waitingStored;
     }
 
     int readySubtasks() {

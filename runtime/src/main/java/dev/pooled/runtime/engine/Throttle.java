@@ -25,4 +25,13 @@ final class Throttle {
     long opensAt(int ready) {
         return paused ? Alarm.NEVER : permits.nextAt(rates.interval(), now, ready);
     }
+
+    /** How many more tasks may get a slot within this time. */
+    long startsWithin(long nanos, int ready) {
+        long opensAt = opensAt(ready);
+        if (opensAt > now + nanos) {
+            return 0;
+        }
+        return rates.interval() == 0 ? Long.MAX_VALUE : 1 + (now + nanos - Math.max(opensAt, now)) / rates.interval();
+    }
 }

@@ -3,7 +3,9 @@ package dev.pooled.runtime.future;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Help;
 import dev.pooled.runtime.engine.Task;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -49,7 +51,7 @@ final class HelpingJoin {
      * interrupt. On other threads this returns at once.
      */
     static void await(LinkedFuture<?> future, boolean interruptible) {
-        Engine engine = future.hasResult() ? null : Engine.ofCurrentWorker();
+        Engine engine = future.hasResult() ? null : CurrentThread.engine();
         if (engine != null) {
             new HelpingJoin(engine, future).run(interruptible);
         }
@@ -115,12 +117,12 @@ final class HelpingJoin {
     private boolean helpOne() {
         for (int left = unstarted.size(); left > 0; left--) {
             Task task = unstarted.iterator().next();
-            Engine.Help help = engine.help(task);
-            if (help == Engine.Help.GIVEN) {
+            Help help = engine.help(task);
+            if (help == Help.GIVEN) {
                 return true;
             }
             unstarted.remove(task);
-            if (help == Engine.Help.LATER) {
+            if (help == Help.LATER) {
                 unstarted.add(task);
             }
         }

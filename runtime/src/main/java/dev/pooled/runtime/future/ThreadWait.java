@@ -1,6 +1,6 @@
 package dev.pooled.runtime.future;
 
-import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.engine.Task;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ final class ThreadWait implements AutoCloseable {
     static ThreadWait begin(CompletionStage<?> future) {
         List<Link> links = new ArrayList<>();
         StageAction.current().forEach(action -> links.add(action.awaited));
-        for (Task task : Engine.currentTasks()) {
+        for (Task task : CurrentThread.tasks()) {
             Link link = task instanceof Producer producer ? producer.awaited() : null;
             if (link != null) {
                 links.add(link);

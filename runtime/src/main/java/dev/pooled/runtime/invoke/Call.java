@@ -42,7 +42,7 @@ public final class Call {
     }
 
     /** Runs all that comes after the pool's own interceptor. */
-    static @Nullable Object proceed(InvocationContext call, Submission<?> task) throws Exception {
+    public static @Nullable Object proceed(InvocationContext call, Submission<?> task) throws Exception {
         InterceptedMethodMetadata whole = (InterceptedMethodMetadata) CHAIN.get(call);
         if (whole.chain.size() == 1) {
             return call.proceed();
@@ -61,7 +61,7 @@ public final class Call {
                 new InterceptedMethodMetadata(chain, whole.method, whole.bindings, whole.aroundInvokeForward));
     }
 
-    static List<@Nullable Object> argumentsOf(InvocationContext call) {
+    public static List<@Nullable Object> argumentsOf(InvocationContext call) {
         return Collections.unmodifiableList(Arrays.asList(call.getParameters()));
     }
 }

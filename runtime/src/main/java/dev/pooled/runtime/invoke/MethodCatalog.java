@@ -19,17 +19,18 @@ public record MethodCatalog(Map<String, String> inheritedPools, Map<String, Inte
     /** Stands in for a pool's name. No key can spell it. */
     public static final String INHERITED = "\"inherited\"";
 
-    static final int NO_KEY = -1;
+    public static final int NO_KEY = -1;
 
     public static String idOf(String type, String method, List<String> parameterTypes) {
         return type + "#" + method + parameterTypes;
     }
 
     private static String idOf(Class<?> type, Method method) {
-        return idOf(
-                type.getName(),
-                method.getName(),
-                Stream.of(method.getParameterTypes()).map(Class::getName).toList());
+        return idOf(type.getName(), method.getName(), parameterTypesOf(method));
+    }
+
+    static List<String> parameterTypesOf(Method method) {
+        return Stream.of(method.getParameterTypes()).map(Class::getName).toList();
     }
 
     /** The pool of a method in the class of an instance, which is a subclass that ArC has made. */

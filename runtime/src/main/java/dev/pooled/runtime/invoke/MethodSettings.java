@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param name the method, as {@code Class#method}
  * @param keyPosition the parameter that is the key, or {@link MethodCatalog#NO_KEY}
  */
-record MethodSettings(String name, TaskOptions options, int keyPosition, List<Class<? extends Throwable>> abortOn) {
+public record MethodSettings(String name, TaskOptions options, int keyPosition, List<String> abortOn) {
 
     /** By name, since these are there only with their extensions. */
     private static final Set<String> NEVER_RETRIED = Set.of(
@@ -34,7 +34,7 @@ record MethodSettings(String name, TaskOptions options, int keyPosition, List<Cl
                 Body.nameOf(method),
                 new TaskOptions(null, pooled.priority(), Math.max(pooled.attempts(), 1), null),
                 catalog.keyPositionOf(method),
-                List.of(pooled.abortOn()));
+                Stream.of(pooled.abortOn()).map(Class::getName).toList());
     }
 
     TaskOptions optionsFor(InvocationContext call) {
@@ -44,7 +44,7 @@ record MethodSettings(String name, TaskOptions options, int keyPosition, List<Cl
     }
 
     /** It also looks inside what {@code join()} and {@code get()} throw. */
-    boolean isRetriable(Throwable failure) {
+    public boolean isRetriable(Throwable failure) {
         boolean isWrapper =
                 failure.getClass() == CompletionException.class || failure.getClass() == ExecutionException.class;
         Throwable cause = isWrapper ? failure.getCause() : null;
@@ -53,6 +53,6 @@ record MethodSettings(String name, TaskOptions options, int keyPosition, List<Cl
 
     private boolean aborts(Throwable failure) {
         return Stream.<Class<?>>iterate(failure.getClass(), Objects::nonNull, Class::getSuperclass)
-                .anyMatch(type -> abortOn.contains(type) || NEVER_RETRIED.contains(type.getName()));
+                .anyMatch(type -> abortOn.contains(type.getName()) || NEVER_RETRIED.contains(type.getName()));
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Dispatches the calls of one method, and returns what its caller gets. */
 @FunctionalInterface
-interface PooledMethod {
+public interface PooledMethod {
 
     @Nullable
     Object call(InvocationContext invocation) throws Exception;

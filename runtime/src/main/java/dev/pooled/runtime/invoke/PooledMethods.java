@@ -19,10 +19,12 @@ public class PooledMethods {
     // Looked up at the first call, because interceptors can be created while a native image is built.
     private final Instance<Dispatchers> dispatchers;
 
+    private final Instance<DurableCalls> durable;
     private final MethodCatalog catalog;
     private final Map<Method, PooledMethod> methods = new ConcurrentHashMap<>();
 
-    PooledMethods(Instance<Dispatchers> dispatchers, MethodCatalog catalog) {
+    PooledMethods(Instance<Dispatchers> dispatchers, Instance<DurableCalls> durable, MethodCatalog catalog) {
+        this.durable = durable;
         this.dispatchers = dispatchers;
         this.catalog = catalog;
     }
@@ -52,6 +54,9 @@ public class PooledMethods {
     }
 
     private PooledMethod prepare(Method method, String pool, Pooled pooled) {
+        if (pooled.durable()) {
+            return durable.get().of(method);
+        }
         Dispatchers pools = dispatchers.get();
         Dispatcher dispatcher = pools.dispatcherOf(pool);
         MethodSettings settings = MethodSettings.of(method, pooled, catalog);

@@ -105,19 +105,25 @@ public final class Drain {
                 .map(engine -> new PoolStopped(engine.pool(), List.copyOf(abandonedBy(engine))))
                 .toList();
         Engines.awaitIdle(engines, GRACE_NANOS);
-        stopped.stream().filter(pool -> !pool.abandoned().isEmpty()).forEach(Drain::warn);
+        engines.stream().filter(engine -> !abandonedBy(engine).isEmpty()).forEach(this::warn);
         stopped.forEach(events);
     }
 
-    private static void warn(PoolStopped pool) {
-        String byMethod = pool.abandoned().stream()
+    private void warn(Engine engine) {
+        List<TaskInfo> tasks = abandonedBy(engine);
+        String byMethod = tasks.stream()
                 .collect(Collectors.groupingBy(TaskInfo::name, TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
                 .map(method -> method.getValue() + " of " + method.getKey())
                 .collect(Collectors.joining(", "));
         LOG.warnf(
-                "Pool %s abandoned %d unfinished tasks at shutdown: %s. Raise %s, or save them on PoolStopped.",
-                pool.pool(), pool.abandoned().size(), byMethod, Keys.of(pool.pool(), "shutdown.timeout"));
+                "Pool %s abandoned %d unfinished tasks at shutdown: %s. %s, make them durable, or save them on PoolStopped.",
+                engine.pool(),
+                tasks.size(),
+                byMethod,
+                engine.isPaused()
+                        ? "The pool is paused. Resume it first"
+                        : "Raise " + Keys.of(engine.pool(), "shutdown.timeout"));
     }
 }

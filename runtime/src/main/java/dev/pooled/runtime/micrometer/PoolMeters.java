@@ -163,7 +163,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                 "executor.queue.remaining",
                 BaseUnits.TASKS,
                 "The free places in the queue",
-                now -> Math.max(now.limits().queueCapacity() - now.queued(), 0));
+                now -> Math.max(now.limits().queueCapacity() - now.placesTaken(), 0));
         figures.gauge(
                 "pooled.pending.stages", null, "The tasks whose returned stage is unfinished", Snapshot::pendingStages);
         figures.gauge("pooled.paused", null, "1 if the pool is paused, else 0", now -> engine.isPaused() ? 1 : 0);

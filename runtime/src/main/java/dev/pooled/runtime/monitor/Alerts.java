@@ -52,9 +52,10 @@ final class Alerts {
         track(
                 Kind.QUEUE_USAGE,
                 now,
-                limits.queueCapacity() > 0 && reaches(now.queued(), limits.queueCapacity(), thresholds.queueUsage()),
-                () -> "has " + now.queued() + " of " + limits.queueCapacity() + " places in its queue taken (" + now
-                        + "). Raise " + Keys.of(engine.pool(), "core-size") + ".");
+                limits.queueCapacity() > 0
+                        && reaches(now.placesTaken(), limits.queueCapacity(), thresholds.queueUsage()),
+                () -> "has " + now.placesTaken() + " of " + limits.queueCapacity() + " places in its queue taken ("
+                        + now + "). Raise " + Keys.of(engine.pool(), "core-size") + ".");
 
         long overflows = now.refused() + now.callerRuns() - overflowsSeen;
         overflowsSeen += overflows;

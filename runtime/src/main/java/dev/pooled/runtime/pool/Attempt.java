@@ -3,6 +3,7 @@ package dev.pooled.runtime.pool;
 import dev.pooled.Outcome;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.Transactions;
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
 import dev.pooled.runtime.engine.TaskOptions;
@@ -40,7 +41,7 @@ public final class Attempt {
 
     /** Whether the current thread is running this attempt or one of its parts, and nothing on top of that. */
     public boolean isOnThisThread() {
-        Task current = Engine.currentTask();
+        Task current = CurrentThread.task();
         return current == task || (current != null && parts.contains(current));
     }
 

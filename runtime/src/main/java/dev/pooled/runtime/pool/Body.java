@@ -1,5 +1,6 @@
 package dev.pooled.runtime.pool;
 
+import dev.pooled.Outcome;
 import dev.pooled.runtime.engine.Task;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -33,6 +34,9 @@ public interface Body<W> {
 
     /** Called if the task was accepted and then failed or was abandoned. */
     default void giveUp(W work) {}
+
+    /** Gives the work of a stored task its outcome. Only the database knows whether a failure is the last. */
+    default void ended(W work, Outcome outcome, @Nullable Object result) {}
 
     static String nameOf(Method method) {
         return method.getDeclaringClass().getSimpleName() + "#" + method.getName();

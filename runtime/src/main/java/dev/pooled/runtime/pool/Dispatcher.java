@@ -1,6 +1,7 @@
 package dev.pooled.runtime.pool;
 
 import dev.pooled.TaskDecorator;
+import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
@@ -32,6 +33,7 @@ public final class Dispatcher implements FuturePool {
     private final TaskSite<Bodies.Wrapped> composingStages;
 
     private final Engine engine;
+    private final CallbackThreads callbackThreads;
     private final Services services;
     private final List<TaskDecorator> decorators;
     private final TaskTimer timer;
@@ -46,6 +48,7 @@ public final class Dispatcher implements FuturePool {
             List<TaskDecorator> decorators,
             TaskTimer timer) {
         this.engine = engine;
+        this.callbackThreads = callbackThreads;
         this.services = services;
         this.decorators = decorators;
         this.timer = timer;
@@ -109,6 +112,25 @@ public final class Dispatcher implements FuturePool {
 
     public StallSampler stalls() {
         return stalls;
+    }
+
+    public ServiceThreads threads() {
+        return services.threads();
+    }
+
+    /** Reports a failure on a callback thread, for a thread that observers must not hold up. */
+    public void reportLater(TaskInfo task, Throwable failure, TaskContext context) {
+        Runnable release = engine.keepBusy();
+        Runnable report = () -> {
+            try {
+                failures().report(task, failure, context, true);
+            } finally {
+                release.run();
+            }
+        };
+        if (!callbackThreads.offer(report)) {
+            report.run();
+        }
     }
 
     FailureReports failures() {

@@ -233,6 +233,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     protected boolean isCountedAs(Outcome outcome) {
         return switch (kind()) {
             case PART -> promise == null;
+            case STORED -> hasStarted();
             // Its items are the tasks, unless the pool refuses the call or gives it up.
             case FAN_OUT -> !hasStarted() || outcome == Outcome.ABANDONED;
             default -> true;
@@ -355,7 +356,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             if (outcome != Outcome.SUCCEEDED && !reported) {
                 reported = true;
                 site.timer().ended(outcome);
-                if (result instanceof Throwable failure) {
+                if (result instanceof Throwable failure && kind() != Kind.STORED) {
                     report(outcome, failure);
                 }
             }
@@ -365,6 +366,8 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         } finally {
             if (promise != null) {
                 promise.settle(outcome, result);
+            } else {
+                site.body().ended(work, outcome, result);
             }
         }
     }

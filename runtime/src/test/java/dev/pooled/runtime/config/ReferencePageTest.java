@@ -58,6 +58,9 @@ class ReferencePageTest {
 
     private void collect(Class<?> group, String prefix, String note) {
         for (Method method : group.getMethods()) {
+            if (method.getName().equals("otherKeys")) {
+                continue;
+            }
             String key = prefix + method.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
             if (method.getReturnType() == Map.class) {
                 collect(

@@ -235,4 +235,18 @@ class RatesAndRetriesTest {
         assertThat(stage.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
         assertThat(rig.run(() -> "from outside").outcome()).isEqualTo(Outcome.REJECTED);
     }
+
+    @Test
+    void aRejectionTellsOfTheRetriesOrTheKeyThatTookTheRoom() {
+        rig.start(1, 1, 2);
+        failing();
+        awaitRetryAlarm(1);
+        behind();
+        rig.block();
+
+        assertThat(behind().rejection()).hasMessageContaining("for the task's key");
+        assertThat(rig.run(() -> "no room").rejection())
+                .hasMessageContainingAll("is full", "queued=1/2, waiting to retry=1");
+        assertThat(rig.engine.snapshot().placesTaken()).isEqualTo(2);
+    }
 }

@@ -20,8 +20,9 @@ class AdvisorTest {
     /** Ten seconds on two processors, in which each task ran for 10 ms. */
     private static SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
         PoolLimits limits = new PoolLimits(4, 4, 50);
-        Snapshot from = new Snapshot(limits, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, List.of());
-        Snapshot to = new Snapshot(limits, 4, 0, 0, 0, tasks, 0, 0, blocked, tasks, 0, tasks * 10 * MILLI, List.of());
+        Snapshot from = new Snapshot(limits, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, List.of());
+        Snapshot to =
+                new Snapshot(limits, 4, 0, 0, 0, 0, tasks, 0, 0, blocked, tasks, 0, tasks * 10 * MILLI, List.of());
         Load load = new Load(SECONDS.toNanos(10), from, to, tasks * cpuMillisEach * MILLI, stalledShare);
         return new Advisor("mail", load, 2, 1000).advise();
     }

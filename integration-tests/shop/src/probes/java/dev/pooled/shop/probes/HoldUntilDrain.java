@@ -1,28 +1,30 @@
 package dev.pooled.shop.probes;
 
 import dev.pooled.PoolDraining;
+import dev.pooled.PoolName;
 import dev.pooled.TaskDecorator;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
-/** Keeps the tasks of the pool {@code shop.hold} unfinished until SIGTERM, without relying on time. */
+/** With {@code shop.hold}, keeps analytics unfinished until SIGTERM, without relying on time. */
 @Singleton
 class HoldUntilDrain {
 
     private final CompletableFuture<Boolean> draining = new CompletableFuture<>();
-    private final String held;
+    private final boolean holds;
 
-    HoldUntilDrain(@ConfigProperty(name = "shop.hold", defaultValue = "none") String held) {
-        this.held = held;
+    HoldUntilDrain(@ConfigProperty(name = "shop.hold", defaultValue = "false") boolean holds) {
+        this.holds = holds;
     }
 
     @jakarta.enterprise.inject.Produces
     @Singleton
+    @PoolName("analytics")
     TaskDecorator decorator() {
         return task -> () -> {
-            if (Thread.currentThread().getName().startsWith(held)) {
+            if (holds) {
                 draining.join();
             }
             task.run();

@@ -16,6 +16,7 @@ import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -33,12 +34,19 @@ import org.jboss.logmanager.MDC;
 public class ProbeResource {
 
     private final Work work;
+    private final StoredWork stored;
     private final Switches switches;
     private final Pools pools;
     private final CurrentIdentityAssociation identity;
 
-    ProbeResource(Work work, @PoolName("probe") Switches switches, Pools pools, CurrentIdentityAssociation identity) {
+    ProbeResource(
+            Work work,
+            StoredWork stored,
+            @PoolName("probe") Switches switches,
+            Pools pools,
+            CurrentIdentityAssociation identity) {
         this.work = work;
+        this.stored = stored;
         this.switches = switches;
         this.pools = pools;
         this.identity = identity;
@@ -99,6 +107,18 @@ public class ProbeResource {
         Uni<String> uni =
                 work.secured(() -> identity.getIdentity().getPrincipal().getName() + " " + MDC.get("request"));
         return List.of(endOf(uni.subscribeAsCompletionStage()), endOf(uni.subscribeAsCompletionStage()));
+    }
+
+    @GET
+    @Path("durable")
+    public String durable() {
+        context("admin");
+        stored.take(
+                new StoredWork.Page<>(List.of(new StoredWork.Item("tea", LocalDate.EPOCH))),
+                new int[] {1},
+                null,
+                Duration.ofMillis(1));
+        return stored.seen.join();
     }
 
     @GET

@@ -8,14 +8,14 @@ import dev.pooled.TaskInfo;
 import io.quarkus.logging.Log;
 import jakarta.enterprise.context.ApplicationScoped;
 
-/** A late confirmation is not worth slowing orders down for. */
+/** Analytics may be dropped under load, but not silently. */
 @ApplicationScoped
-@PoolName("email")
-public class DropMail implements RejectionHandler {
+@PoolName("analytics")
+public class DropAnalytics implements RejectionHandler {
 
     @Override
     public RejectionPolicy onRejection(TaskInfo task, PoolStats stats) {
-        Log.warnf("Dropped %s%s, with %d mails waiting", task.name(), task.arguments(), stats.queued());
+        Log.warnf("Dropped %s%s, with %d tasks waiting", task.name(), task.arguments(), stats.queued());
         return RejectionPolicy.DISCARD;
     }
 }

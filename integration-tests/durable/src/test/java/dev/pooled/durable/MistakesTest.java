@@ -1,0 +1,84 @@
+package dev.pooled.durable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pooled.PoolKey;
+import dev.pooled.Pooled;
+import dev.pooled.RunAt;
+import io.quarkus.test.QuarkusUnitTest;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class MistakesTest {
+
+    @RegisterExtension
+    static final QuarkusUnitTest APP = new QuarkusUnitTest()
+            .withApplicationRoot(jar -> jar.addClasses(Mistakes.class, Customer.class, Holder.class, Shape.class)
+                    .addAsResource(
+                            new StringAsset(Database.SETTINGS + "quarkus.pooled.durable.datasource=other"),
+                            "application.properties"))
+            .assertException(failure -> assertThat(failure)
+                    .hasMessageContainingAll(
+                            "has 12 problems",
+                            "needs the JDBC data source \"other\"",
+                            "#result is durable and so cannot have a result",
+                            "#key is durable and so cannot have a @PoolKey",
+                            "#id has an id that cannot be stored",
+                            "#notDurable has an id",
+                            "@RunAt on Mistakes#notDurable has no effect",
+                            "#runAt has a @RunAt on a parameter that is neither",
+                            "customers has Customer, an entity",
+                            "content has InputStream, a stream",
+                            "holder has Holder#values, which has Object",
+                            "shape has Shape, which is abstract",
+                            "list has List, without its type arguments"));
+
+    @Entity
+    static class Customer {
+        @Id
+        long id;
+    }
+
+    record Holder(Map<String, Object> values) {}
+
+    interface Shape {}
+
+    @ApplicationScoped
+    static class Mistakes {
+
+        @Pooled(durable = true)
+        CompletableFuture<String> result() {
+            return null;
+        }
+
+        @Pooled(durable = true)
+        void key(@PoolKey String key) {}
+
+        @Pooled(durable = true, id = "it's")
+        void id() {}
+
+        @Pooled(id = "name")
+        void notDurable(@RunAt Duration wait) {}
+
+        @Pooled(durable = true)
+        void runAt(@RunAt long millis) {}
+
+        @Pooled(durable = true)
+        @SuppressWarnings("rawtypes")
+        void parameters(List<Customer[]> customers, InputStream content, Holder holder, Shape shape, List list) {}
+    }
+
+    @Test
+    void allAreListed() {
+        throw new AssertionError("The build should have failed");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.pooled;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A call of a {@linkplain Pooled#durable durable} method, as the database had it when it was read. */
+public interface StoredTask {
+
+    /** Where a stored task is. One that has succeeded is deleted. */
+    enum State {
+        /** It waits for its time or for a thread. */
+        WAITING,
+        /** A replica has claimed it. */
+        RUNNING,
+        /** It gets no more attempts, and stays until it is retried or deleted. */
+        FAILED
+    }
+
+    /** What {@link DurableTasks} knows it by. */
+    String id();
+
+    /** The {@linkplain Pooled#id id} of its method. */
+    String method();
+
+    /** Where it is. */
+    State state();
+
+    /** How many attempts have failed. */
+    int attempts();
+
+    /** When it may run or, if it is {@link State#FAILED}, when it failed. */
+    Instant due();
+
+    /** The last failure and its causes, or null if there has been none. */
+    @Nullable
+    String lastError();
+}

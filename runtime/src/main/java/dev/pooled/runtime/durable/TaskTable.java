@@ -1,0 +1,95 @@
+package dev.pooled.runtime.durable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds rows, and records how their claims have ended. */
+final class TaskTable {
+
+    private static final int MAX_ERROR_CHARS = 4_000;
+    private static final int MAX_CAUSES = 10;
+    private static final int BITS_AFTER_TIME = 16;
+
+    private static final String RELEASE =
+            "update pooled_tasks set picked = false, picked_by = null, last_heartbeat = null, version = version + 1";
+    private static final String IF_STILL_CLAIMED = " where task_instance = ? and version = ?";
+
+    private final Sql callers;
+    private final Sql own;
+    private final Clock clock;
+
+    /** Only the callers' connections take part in transactions. */
+    TaskTable(Sql callers, Sql own, Clock clock) {
+        this.callers = callers;
+        this.own = own;
+        this.clock = clock;
+    }
+
+    void insert(String method, String pool, byte[] data, Instant due) {
+        callers.update(
+                "insert into pooled_tasks (task_instance, task_name, pool, format, task_data, execution_time, picked,"
+                        + " consecutive_failures, version) values (?, ?, ?, ?, ?, ?, false, 0, 1)",
+                newId(),
+                method,
+                pool,
+                CallFormat.VERSION,
+                data,
+                Micros.of(due));
+    }
+
+    /** It begins with the time, so that new rows are next to each other in the index. */
+    private String newId() {
+        UUID random = UUID.randomUUID();
+        long high = clock.millis() << BITS_AFTER_TIME | (char) random.getMostSignificantBits();
+        return new UUID(high, random.getLeastSignificantBits()).toString();
+    }
+
+    void delete(List<Claim> claims) {
+        own.batch("delete from pooled_tasks" + IF_STILL_CLAIMED, keysOf(claims));
+    }
+
+    /** Ends claims without using an attempt. */
+    void giveBack(List<Claim> claims) {
+        own.batch(RELEASE + IF_STILL_CLAIMED, keysOf(claims));
+    }
+
+    private static List<List<Object>> keysOf(List<Claim> claims) {
+        return claims.stream()
+                .map(claim -> List.<Object>of(claim.id(), claim.version()))
+                .toList();
+    }
+
+    /**
+     * Counts a failed attempt. Returns false if the claim has ended, or has been renewed since the given time.
+     *
+     * @param retryAt null if the task has failed for good
+     */
+    boolean fail(Claim claim, Throwable failure, @Nullable Instant retryAt, Instant unlessRenewedAfter) {
+        return own.update(
+                RELEASE + ", execution_time = ?, consecutive_failures = ?, last_failure = ?, last_error = ?"
+                        + IF_STILL_CLAIMED + " and last_heartbeat <= ?",
+                retryAt == null ? Micros.NEVER : Micros.of(retryAt),
+                claim.failedAttempts() + 1,
+                Micros.of(clock.instant()),
+                describe(failure).getBytes(UTF_8),
+                claim.id(),
+                claim.version(),
+                Micros.of(unlessRenewedAfter));
+    }
+
+    private static String describe(Throwable failure) {
+        String text = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .map(Throwable::toString)
+                .collect(Collectors.joining("\nCaused by: "));
+        return text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS));
+    }
+}
