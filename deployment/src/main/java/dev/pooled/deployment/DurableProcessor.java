@@ -3,6 +3,7 @@ package dev.pooled.deployment;
 import dev.pooled.DurableTasks;
 import dev.pooled.runtime.PooledRecorder;
 import dev.pooled.runtime.config.PooledBuildConfig;
+import dev.pooled.runtime.durable.EarlyStop;
 import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.invoke.NoDurableTasks;
 import io.quarkus.agroal.spi.JdbcDataSourceBuildItem;
@@ -20,6 +21,7 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveHierarchyBuildItem;
 import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
@@ -140,6 +142,11 @@ class DurableProcessor {
         if (IntegrationsProcessor.hasMicrometer(metrics)) {
             beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + "StoredMeters"));
         }
+    }
+
+    @BuildStep
+    void stopEarly(Optional<StoreBuildItem> store, BuildProducer<ShutdownListenerBuildItem> listeners) {
+        store.ifPresent(present -> listeners.produce(new ShutdownListenerBuildItem(new EarlyStop())));
     }
 
     @BuildStep

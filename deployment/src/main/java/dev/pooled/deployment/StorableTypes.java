@@ -5,8 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.FieldInfo;
@@ -92,7 +94,7 @@ final class StorableTypes {
             return Stream.of("has " + name.withoutPackagePrefix()
                     + ", and no class is ever chosen by a stored name. Declare a class, a record or an enum.");
         }
-        if (type == null || type.isEnum() || CUSTOM.stream().anyMatch(type::hasDeclaredAnnotation)) {
+        if (type == null || type.isEnum() || withSupertypes(type).anyMatch(StorableTypes::isCustom)) {
             return Stream.empty();
         }
         String own = problemOf(type, raw);
@@ -118,7 +120,7 @@ final class StorableTypes {
             return "which Jackson reads by a stored class name. Use @JsonTypeInfo(use = NAME) with @JsonSubTypes.";
         }
         return typeInfo.isEmpty() && lacksClass(type, ancestors)
-                ? "which is abstract. Declare a class or a record, or add @JsonTypeInfo(use = NAME) with @JsonSubTypes."
+                ? "which is abstract. Declare a class or a record, or add @JsonDeserialize, or @JsonTypeInfo(use = NAME) with @JsonSubTypes."
                 : null;
     }
 
@@ -134,7 +136,11 @@ final class StorableTypes {
         if (!isOfApplication(type) || !seen.add(type.name()) || type.hasAnnotation(JACKSON + "annotation.JsonValue")) {
             return Stream.empty();
         }
-        return Stream.concat(withSupertypes(type), application.getAllKnownImplementations(type.name()).stream())
+        return Stream.of(
+                        withSupertypes(type),
+                        application.getAllKnownImplementations(type.name()).stream(),
+                        subclassesIfNamed(type))
+                .flatMap(types -> types)
                 .filter(this::isOfApplication)
                 .flatMap(each -> each.fields().stream())
                 .filter(StorableTypes::isWritten)
@@ -142,11 +148,26 @@ final class StorableTypes {
                         .map(problem -> "has " + Annotations.nameOf(field) + ", which " + problem));
     }
 
+    /** Only a type with {@code @JsonTypeInfo} can come back as a subclass. */
+    private Stream<ClassInfo> subclassesIfNamed(ClassInfo type) {
+        return type.hasDeclaredAnnotation(TYPE_INFO)
+                ? application.getAllKnownSubclasses(type.name()).stream()
+                : Stream.empty();
+    }
+
+    private static boolean isCustom(AnnotationTarget target) {
+        return CUSTOM.stream().anyMatch(target::hasDeclaredAnnotation);
+    }
+
     private static boolean isWritten(FieldInfo field) {
         return !Modifier.isStatic(field.flags())
                 && !Modifier.isTransient(field.flags())
                 && !field.isSynthetic()
-                && CUSTOM.stream().noneMatch(field::hasAnnotation);
+                && !isCustom(field)
+                && !field.hasAnnotation(TYPE_INFO)
+                && field.declaringClass().methods().stream()
+                        .filter(StorableTypes::isCustom)
+                        .noneMatch(method -> method.name().matches("(?i)(get|set|is)?" + Pattern.quote(field.name())));
     }
 
     private static boolean isOfJdk(ClassInfo type) {

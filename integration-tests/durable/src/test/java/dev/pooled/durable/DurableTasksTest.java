@@ -40,6 +40,7 @@ import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -400,6 +401,8 @@ class DurableTasksTest {
     void aCallThatCannotBeStoredThrows() {
         assertThatThrownBy(() -> jobs.say("x".repeat(1 << 20))).hasMessageContaining("larger than 1 MB");
         assertThatThrownBy(() -> jobs.feed(new Jobs.Dog())).hasMessageContaining("would come back as");
+        assertThatThrownBy(() -> jobs.feedAll(Set.of(new Jobs.Dog())))
+                .hasMessageContaining("without some of its values");
         CompletableFuture<Void> onEventLoop =
                 CompletableFuture.runAsync(() -> jobs.say("no"), call -> vertx.runOnContext(none -> call.run()));
         assertThatThrownBy(onEventLoop::join)
@@ -412,6 +415,28 @@ class DurableTasksTest {
         animal.name = "x".repeat(1_000_000);
         jobs.feed(animal);
         assertThat(seenWhenIdle()).containsExactly(animal.name);
+    }
+
+    @Test
+    void aSetKeepsItsOrder() {
+        List<String> names = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        Set<Jobs.Animal> animals = new LinkedHashSet<>();
+        for (String name : names) {
+            Jobs.Animal animal = new Jobs.Animal();
+            animal.name = name;
+            animals.add(animal);
+        }
+
+        jobs.feedAll(animals);
+
+        assertThat(seenWhenIdle()).isEqualTo(names);
+    }
+
+    @Test
+    void aFailureWhoseMessageThrowsIsRecordedByItsClass() {
+        jobs.failUnspeakably();
+
+        assertThat(awaitFailed("jobs").lastError()).startsWith("dev.pooled.durable.Jobs$");
     }
 
     @Test

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -134,6 +135,21 @@ class Jobs {
     @Pooled(value = "jobs", durable = true)
     void feed(Animal animal) {
         seen.add(animal.name);
+    }
+
+    @Pooled(value = "jobs", durable = true)
+    void feedAll(Set<Animal> animals) {
+        animals.forEach(animal -> seen.add(animal.name));
+    }
+
+    @Pooled(value = "jobs", durable = true, attempts = 1)
+    void failUnspeakably() {
+        throw new IllegalStateException() {
+            @Override
+            public String getMessage() {
+                throw new UnsupportedOperationException();
+            }
+        };
     }
 
     @Pooled(value = "jobs", durable = true)

@@ -25,14 +25,14 @@ class Replica {
                         + ProcessHandle.current().pid() + ")");
     }
 
-    /** No replica gets far until a second one has joined in. */
+    /** No replica gets far until all have joined in. */
     @Pooled(value = "work", durable = true, id = "count")
     void count(int task) throws SQLException {
         try (Connection connection = database.getConnection()) {
             note(connection, task);
             while (!hasCompany) {
                 var replicas = connection.createStatement().executeQuery("select count(distinct replica) from runs");
-                hasCompany = replicas.next() && replicas.getInt(1) > 1;
+                hasCompany = replicas.next() && replicas.getInt(1) >= Integer.getInteger("replicas");
                 LockSupport.parkNanos(hasCompany ? 0 : 100_000_000);
             }
         }

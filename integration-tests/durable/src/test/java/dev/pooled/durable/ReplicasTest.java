@@ -49,6 +49,7 @@ class ReplicasTest {
     Path folder;
 
     private final List<Process> replicas = new ArrayList<>();
+    private int together;
     private Server h2;
     private Database database;
 
@@ -87,6 +88,7 @@ class ReplicasTest {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-Dquarkus.datasource.jdbc.url=" + database.url(),
+                        "-Dreplicas=" + together,
                         "-jar",
                         built.getResults().get(0).getPath().toString())
                 .redirectErrorStream(true)
@@ -116,11 +118,6 @@ class ReplicasTest {
         return database.number("select count(*) from runs where " + condition);
     }
 
-    private void awaitWorkOf(Process replica) {
-        long before = runs("replica = " + replica.pid());
-        eventually(() -> assertThat(runs("replica = " + replica.pid())).isGreaterThan(before + THREADS));
-    }
-
     private static void run(String command) throws IOException, InterruptedException {
         assertThat(new ProcessBuilder("bash", "-c", command)
                         .redirectErrorStream(true)
@@ -142,6 +139,7 @@ class ReplicasTest {
 
     @Test
     void twoReplicasThatStartTogetherShareABacklogAndRunEachTaskOnce() throws IOException {
+        together = 2;
         start();
         start();
 
@@ -154,10 +152,12 @@ class ReplicasTest {
 
     @Test
     void whateverHappensNoTaskIsLostAndOnlyThoseThatWereRunningAreRepeated() throws Exception {
+        together = 4;
         List<Process> four = List.of(start(), start(), start(), start());
         store("count", 10_000);
 
-        awaitWorkOf(four.get(0));
+        four.forEach(replica ->
+                eventually(() -> assertThat(runs("replica = " + replica.pid())).isPositive()));
         four.get(0).destroyForcibly();
         four.get(1).destroy();
         run("kill -STOP " + four.get(2).pid());

@@ -90,7 +90,7 @@ class BackgroundWorkIT {
                         "SHOP_PAYMENT_TIME",
                         "0"));
         shop.orders(3);
-        Shop.eventually(() -> assertThat(shop.metrics("email")).containsEntry("executor_queued_tasks", 3.0));
+        Shop.eventually(() -> assertThat(shop.metrics("email")).containsEntry("pooled_stored{state=\"waiting\"}", 3.0));
         shop.send("POST", "/password-resets/ann", "");
 
         Files.writeString(settings, Files.readString(settings).replace("true", "false"));

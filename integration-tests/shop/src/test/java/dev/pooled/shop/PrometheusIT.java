@@ -40,15 +40,7 @@ class PrometheusIT {
 
     @Test
     void everyQueryOfTheDashboardHasDataAndOverloadRaisesAlerts() throws Exception {
-        try (Shop shop = new Shop(
-                folder,
-                Map.of(
-                        "SHOP_PAYMENT_TIME",
-                        "500ms",
-                        "SHOP_HOLD",
-                        "true",
-                        "QUARKUS_POOLED_ANALYTICS_REJECTION_POLICY",
-                        "discard"))) {
+        try (Shop shop = new Shop(folder, Map.of("SHOP_PAYMENT_TIME", "500ms", "SHOP_HOLD", "true"))) {
             Process prometheus = scrape(shop);
             try {
                 Shop.eventually(() -> assertThat(log()).containsPattern(LISTENING));

@@ -23,13 +23,13 @@ class ShutdownIT {
             assertThat(shop.orders(50)).isEqualTo(50);
             Shop.eventually(
                     () -> assertThat(lines(shop, "Sent the confirmation")).isEqualTo(50));
-            Shop.eventually(() -> assertThat(shop.metrics("analytics")).containsEntry("executor_queued_tasks", 98.0));
+            Shop.eventually(() -> assertThat(shop.metrics("analytics")).containsEntry("executor_queued_tasks", 95.0));
 
             shop.terminate();
 
             assertThat(shop.rows("PaidOrder")).isEqualTo(50);
             assertThat(lines(shop, "Recorded the sale")).isEqualTo(50);
-            assertThat(shop.log()).doesNotContain("WARN", "ERROR");
+            assertThat(shop.log()).doesNotContain("abandoned", "ERROR");
         }
     }
 

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.pooled.runtime.context.StoredContext;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,8 +21,10 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One method's calls as JSON: {@code {"mdc": {...}, "context": {...}, "arguments": [...]}}. */
@@ -39,12 +42,14 @@ final class CallFormat {
     record Content(StoredContext context, List<@Nullable Object> arguments) {}
 
     private final String method;
+    private final ObjectMapper mapper;
     private final List<ObjectWriter> writers;
     private final List<ObjectReader> readers;
 
     /** The mapper is one that {@link #adapt} has made. */
     CallFormat(String method, List<Type> parameters, ObjectMapper mapper) {
         this.method = method;
+        this.mapper = mapper;
         this.writers = parameters.stream()
                 .map(type -> mapper.writerFor(mapper.constructType(type)))
                 .toList();
@@ -57,6 +62,8 @@ final class CallFormat {
     static ObjectMapper adapt(ObjectMapper application) {
         return application
                 .copy()
+                .registerModule(
+                        new SimpleModule("sets in order").addAbstractTypeMapping(Set.class, LinkedHashSet.class))
                 .deactivateDefaultTyping()
                 .setPolymorphicTypeValidator(
                         BasicPolymorphicTypeValidator.builder().build())
@@ -85,10 +92,26 @@ final class CallFormat {
             for (int i = 0; i < copies.size(); i++) {
                 requireSameClass(call.arguments().get(i), copies.get(i));
             }
+            if (countValues(copies) < countValues(call.arguments())) {
+                throw new IOException(
+                        "an argument would come back without some of its values. Look for a subclass where its "
+                                + "parent is declared, or a property that Jackson writes and does not read.");
+            }
             return data;
         } catch (IOException e) {
             throw new IllegalArgumentException("A call of " + method + " cannot be stored: " + e.getMessage(), e);
         }
+    }
+
+    /** By the actual classes. The values themselves may differ, as with a getter that reads the clock. */
+    private int countValues(List<@Nullable Object> arguments) throws IOException {
+        int values = 0;
+        try (JsonParser json = PLAIN.createParser(mapper.writeValueAsBytes(arguments))) {
+            for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+                values += token.isScalarValue() && token != JsonToken.VALUE_NULL ? 1 : 0;
+            }
+        }
+        return values;
     }
 
     private byte[] toBytes(Content call) throws IOException {
@@ -98,6 +121,8 @@ final class CallFormat {
             json.writeObjectField("mdc", call.context().mdc());
             json.writeObjectField("context", call.context().carried());
             json.writeArrayFieldStart("arguments");
+            // A serializer that passes a nested value to the generator must get the application's modules.
+            json.setCodec(mapper);
             for (int i = 0; i < writers.size(); i++) {
                 writers.get(i).writeValue(json, call.arguments().get(i));
             }
@@ -150,14 +175,12 @@ final class CallFormat {
     }
 
     private void readArguments(JsonParser json, List<@Nullable Object> arguments) throws IOException {
+        json.setCodec(mapper);
         while (json.nextToken() != JsonToken.END_ARRAY) {
             if (arguments.size() == readers.size()) {
                 throw new IOException("It has more arguments than the method's " + readers.size() + " parameters");
             }
-            ObjectReader reader = readers.get(arguments.size());
-            // A deserializer that asks the parser for a nested value must get the application's modules.
-            json.setCodec(reader);
-            arguments.add(reader.readValue(json));
+            arguments.add(readers.get(arguments.size()).readValue(json));
         }
         json.setCodec(PLAIN);
     }

@@ -163,6 +163,10 @@ final class Claimer {
             task.ended(Outcome.CANCELLED, null);
         } else {
             task.start();
+            // The pool may have been closed just before the task could be withdrawn.
+            if (poolOf(method).isClosed()) {
+                task.withdraw();
+            }
         }
     }
 

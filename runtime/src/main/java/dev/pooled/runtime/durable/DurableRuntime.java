@@ -15,7 +15,6 @@ import dev.pooled.runtime.pool.Body;
 import dev.pooled.runtime.threads.ServiceThreads;
 import io.agroal.api.AgroalDataSource;
 import io.quarkus.arc.ClientProxy;
-import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.config.SmallRyeConfig;
 import jakarta.annotation.PreDestroy;
@@ -124,7 +123,7 @@ public class DurableRuntime implements DurableCalls {
 
     /** Last, so that no stored task runs before the application has finished starting. */
     void start(@Observes @Priority(Integer.MAX_VALUE) StartupEvent event) {
-        Heartbeats heartbeats = new Heartbeats(methods, claimer, claims, clock, settings.recoverAfter());
+        Heartbeats heartbeats = new Heartbeats(methods, claimer, claims, table, clock, settings.recoverAfter());
         warnOfUnknownMethods();
         repeat(heartbeats.interval(), heartbeats::beat);
         repeat(settings.recoverAfter(), this::warnOfUnknownMethods);
@@ -158,11 +157,11 @@ public class DurableRuntime implements DurableCalls {
         }
     }
 
-    void stopClaiming(@Observes @Priority(Integer.MIN_VALUE) ShutdownEvent event) {
+    void stopClaiming(@Observes(notifyObserver = Reception.IF_EXISTS) EarlyStop event) {
         claimer.stopClaiming();
     }
 
-    /** A start that fails fires no {@code ShutdownEvent}. */
+    /** Not every end of an application comes by SIGTERM. */
     void stopClaiming(@Observes(notifyObserver = Reception.IF_EXISTS) @Priority(Integer.MIN_VALUE) PoolDraining event) {
         claimer.stopClaiming();
     }

@@ -22,16 +22,24 @@ final class Heartbeats {
     private final Map<String, DurableMethod> methods;
     private final Claimer claimer;
     private final Claims claims;
+    private final TaskTable table;
     private final Clock clock;
     private final Duration recoverAfter;
 
     private Instant lastContact;
     private Instant takesOverFrom;
 
-    Heartbeats(Map<String, DurableMethod> methods, Claimer claimer, Claims claims, Clock clock, Duration recoverAfter) {
+    Heartbeats(
+            Map<String, DurableMethod> methods,
+            Claimer claimer,
+            Claims claims,
+            TaskTable table,
+            Clock clock,
+            Duration recoverAfter) {
         this.methods = methods;
         this.claimer = claimer;
         this.claims = claims;
+        this.table = table;
         this.clock = clock;
         this.recoverAfter = recoverAfter;
         this.lastContact = clock.instant();
@@ -71,6 +79,7 @@ final class Heartbeats {
     private void takeOver(Claim claim, Instant deadline) {
         DurableMethod method = methods.get(claim.method());
         if (method == null) {
+            table.giveBack(List.of(claim));
             return;
         }
         LOG.warnf("The replica that was running task %s of %s is gone or out of reach", claim.id(), claim.method());

@@ -26,6 +26,9 @@ final class OwnConnections {
     private static final int SIZE = 2;
     private static final Duration WAIT = Duration.ofSeconds(5);
 
+    /** After a failover, a read could else wait for as long as TCP does. */
+    private static final int NETWORK_TIMEOUT_MILLIS = 15_000;
+
     /** A connection that has been idle for this long may have outlived its server. */
     private static final Duration VALIDATE_AFTER = Duration.ofMillis(200);
 
@@ -72,6 +75,7 @@ final class OwnConnections {
         @Override
         public void onConnectionCreate(Connection connection) {
             try {
+                connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
                 Dialect.prepare(connection);
             } catch (SQLException e) {
                 throw new IllegalStateException("Could not prepare a connection for durable tasks", e);

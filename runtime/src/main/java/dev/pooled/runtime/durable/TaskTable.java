@@ -75,7 +75,7 @@ final class TaskTable {
     boolean fail(Claim claim, Throwable failure, @Nullable Instant retryAt, Instant unlessRenewedAfter) {
         return own.update(
                 RELEASE + ", execution_time = ?, consecutive_failures = ?, last_failure = ?, last_error = ?"
-                        + IF_STILL_CLAIMED + " and last_heartbeat <= ?",
+                        + IF_STILL_CLAIMED + " and last_heartbeat <= ? and format <= " + CallFormat.VERSION,
                 retryAt == null ? Micros.NEVER : Micros.of(retryAt),
                 claim.failedAttempts() + 1,
                 Micros.of(clock.instant()),
@@ -88,8 +88,17 @@ final class TaskTable {
     private static String describe(Throwable failure) {
         String text = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
-                .map(Throwable::toString)
+                .map(TaskTable::textOf)
                 .collect(Collectors.joining("\nCaused by: "));
         return text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS));
+    }
+
+    /** This runs the application's code, and a failure that cannot be written would hold up all others. */
+    private static String textOf(Throwable failure) {
+        try {
+            return failure.toString();
+        } catch (RuntimeException e) {
+            return failure.getClass().getName();
+        }
     }
 }

@@ -13,6 +13,9 @@ final class Counters {
     /** All that has been submitted, whether it is counted as a task or not. */
     long offered;
 
+    /** The calls of {@link Engine#keepBusy}. */
+    long keptBusy;
+
     long submitted;
     long retries;
     long callerRuns;

@@ -311,8 +311,11 @@ public final class Engine {
 
     /** Keeps the pool from counting as idle until the returned action is run. */
     public Runnable keepBusy() {
-        change(rules -> rules.lateDeliveries++);
-        return () -> change(rules -> rules.lateDeliveries--);
+        change(rules -> {
+            rules.otherWork++;
+            rules.counters.keptBusy++;
+        });
+        return () -> change(rules -> rules.otherWork--);
     }
 
     public boolean awaitTermination(long nanos) throws InterruptedException {
@@ -324,9 +327,10 @@ public final class Engine {
         return update(Scheduler::snapshot);
     }
 
-    /** How many tasks and subtasks have been taken since start-up. */
+    /** How often it has taken on a task, a subtask or other work since start-up. */
     long accepted() {
-        return update(rules -> rules.counters.offered - rules.counters.outcomes[Outcome.REJECTED.ordinal()]);
+        return update(rules ->
+                rules.counters.offered + rules.counters.keptBusy - rules.counters.outcomes[Outcome.REJECTED.ordinal()]);
     }
 
     public List<Thread> threads() {

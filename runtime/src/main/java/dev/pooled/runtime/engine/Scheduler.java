@@ -25,8 +25,8 @@ final class Scheduler {
     final Shutdown shutdown;
     final Admission admission;
 
-    /** Futures that are being completed apart from their tasks' deliveries, which are slow. */
-    int lateDeliveries;
+    /** Work apart from any task, such as completing a future whose delivery is slow, or writing a stored task's end. */
+    int otherWork;
 
     private final EngineSettings settings;
 
@@ -338,7 +338,7 @@ final class Scheduler {
 
     /** Whether every outcome has been delivered and every body has returned. */
     boolean isIdle() {
-        return tasks.unfinished() == 0 && runs.isEmpty() && lateDeliveries == 0;
+        return tasks.unfinished() == 0 && runs.isEmpty() && otherWork == 0;
     }
 
     Snapshot snapshot() {
