@@ -158,6 +158,7 @@ final class Claimer {
 
     private void begin(DurableMethod method, Claim claim) {
         ClaimedTask task = new ClaimedTask(claim, method, this::noteOver);
+        poolOf(method).held.incrementAndGet();
         held.put(task, method.dispatcher().engine().keepBusy());
         if (poolOf(method).isClosed()) {
             task.ended(Outcome.CANCELLED, null);
@@ -218,6 +219,7 @@ final class Claimer {
 
     private void forget(ClaimedTask task) {
         over.remove(task);
+        poolOf(task.method).held.decrementAndGet();
         requireNonNull(held.remove(task)).run();
     }
 

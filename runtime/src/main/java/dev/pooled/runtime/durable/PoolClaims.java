@@ -11,6 +11,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ final class PoolClaims {
     private static final int REMEMBERED_TIMES = 1_000;
 
     final Engine engine;
+
+    /** The claims that have been made and not yet ended in the table. */
+    final AtomicInteger held = new AtomicInteger();
 
     /** By priority. One that has had its turn goes behind its equals. Used by the claiming thread alone. */
     private final List<DurableMethod> methods;
@@ -64,7 +68,10 @@ final class PoolClaims {
     boolean claim(Instant now, boolean polls, Claims claims, BiConsumer<DurableMethod, Claim> start) {
         noteTime(now, polls);
         methods.sort(Comparator.comparing(method -> method.entry.priority()));
-        int room = closed ? 0 : engine.roomForStored();
+        // A crash repeats the tasks whose ends are unwritten too, so those still count against max-size.
+        int room = closed
+                ? 0
+                : Math.min(engine.roomForStored(), engine.snapshot().limits().maxSize() - held.get());
         for (DurableMethod method : List.copyOf(methods)) {
             if (room > 0 && takeTurn(method)) {
                 List<Claim> claimed = claims.take(method.id(), room);
