@@ -10,6 +10,7 @@ import io.quarkus.agroal.spi.JdbcDataSourceBuildItem;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.BuildExclusionsBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
 import io.quarkus.arc.processor.BeanInfo;
@@ -33,6 +34,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +93,7 @@ class DurableProcessor {
             PooledBuildConfig config,
             List<JdbcDataSourceBuildItem> dataSources,
             Capabilities capabilities,
+            BuildExclusionsBuildItem exclusions,
             BuildProducer<StoreBuildItem> store,
             BuildProducer<ProblemBuildItem> problems) {
         String name = config.durable()
@@ -117,6 +121,7 @@ class DurableProcessor {
         Optional<AnnotationInstance> first = index.getIndex().getAnnotations(Annotations.POOLED).stream()
                 .filter(pooled -> pooled.value("durable") != null
                         && pooled.value("durable").asBoolean())
+                .filter(pooled -> !isSwitchedOff(pooled.target(), exclusions, index.getIndex()))
                 .findFirst();
         first.ifPresent(pooled -> lacking.forEach(lack -> problems.produce(
                 new ProblemBuildItem(Annotations.nameOf(pooled.target()) + " is durable, and " + lack))));
@@ -125,6 +130,16 @@ class DurableProcessor {
                         || !index.getIndex().getKnownUsers(DurableTasks.class).isEmpty())) {
             store.produce(new StoreBuildItem(name));
         }
+    }
+
+    /** Whether a condition such as {@code @IfBuildProfile} leaves no bean that has this method or is of this class. */
+    private static boolean isSwitchedOff(
+            AnnotationTarget target, BuildExclusionsBuildItem exclusions, IndexView index) {
+        boolean isMethod = target.kind() == AnnotationTarget.Kind.METHOD;
+        ClassInfo type = isMethod ? target.asMethod().declaringClass() : target.asClass();
+        return !(isMethod && Modifier.isStatic(target.asMethod().flags()))
+                && exclusions.isExcluded(type)
+                && index.getAllKnownSubclasses(type.name()).stream().allMatch(exclusions::isExcluded);
     }
 
     /** The beans are named as strings, since they load only with their libraries. */

@@ -11,6 +11,7 @@ import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.context.Failures;
+import io.quarkus.arc.profile.IfBuildProfile;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Uni;
@@ -53,6 +54,15 @@ class MethodsTest {
 
     @PoolName("one")
     Pool one;
+
+    /** The application has no data source, so its build would fail if this counted. */
+    @ApplicationScoped
+    @IfBuildProfile("never")
+    static class SwitchedOff {
+
+        @Pooled(durable = true)
+        void stored() {}
+    }
 
     @AfterEach
     void settle() {

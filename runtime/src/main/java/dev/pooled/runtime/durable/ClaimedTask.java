@@ -24,7 +24,7 @@ final class ClaimedTask {
     private final List<@Nullable Object> arguments;
     private final TaskContext context;
     private final Consumer<ClaimedTask> whenOver;
-    private volatile @Nullable Submission<ClaimedTask> task;
+    private final Submission<ClaimedTask> task;
 
     // Written under this object's monitor, and not again once the attempt is over.
     private volatile @Nullable Outcome outcome;
@@ -55,31 +55,24 @@ final class ClaimedTask {
         this.arguments = values;
         this.context = loaded;
         this.unreadable = problem;
+        this.task = method.newTask(this, loaded);
     }
 
     void start() {
-        if (unreadable != null) {
+        if (unreadable == null) {
+            task.submit();
+        } else {
             ended(Outcome.FAILED, unreadable);
-            return;
         }
-        Submission<ClaimedTask> made = method.newTask(this, context);
-        task = made;
-        made.submit();
     }
 
     /** Gives the task up, unless it has started. */
     void withdraw() {
-        Submission<ClaimedTask> submitted = task;
-        if (submitted != null) {
-            submitted.engine().withdraw(submitted);
-        }
+        task.engine().withdraw(task);
     }
 
     void interrupt() {
-        Submission<ClaimedTask> submitted = task;
-        if (submitted != null) {
-            submitted.cancel(true);
-        }
+        task.cancel(true);
     }
 
     @Nullable

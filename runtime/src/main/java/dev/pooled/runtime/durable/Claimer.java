@@ -48,10 +48,7 @@ final class Claimer {
     private final long pollNanos;
     private final Alarm alarm;
 
-    /** This replica's claims, each with what lets its pool count as idle again. */
-    private final Map<ClaimedTask, Runnable> held = new ConcurrentHashMap<>();
-
-    /** Those whose ends have yet to be written. */
+    /** The claims whose ends have yet to be written. */
     private final Set<ClaimedTask> over = ConcurrentHashMap.newKeySet();
 
     private final Lock passing = new ReentrantLock();
@@ -100,8 +97,8 @@ final class Claimer {
         return requireNonNull(pools.get(method.entry.pool()));
     }
 
-    Collection<ClaimedTask> held() {
-        return held.keySet();
+    List<ClaimedTask> held() {
+        return pools.values().stream().flatMap(pool -> pool.held().stream()).toList();
     }
 
     private void pass() {
@@ -143,7 +140,7 @@ final class Claimer {
         }
         long next = nextPoll;
         for (PoolClaims pool : pools.values()) {
-            if (pool.claim(clock.instant(), polls, claims, this::begin)) {
+            if (pool.claim(clock.instant(), polls, claims, this::noteOver)) {
                 next = Math.min(next, host.now() + ROOM_CHECK_NANOS);
             }
             next = Math.min(next, pool.nextTime().map(this::onTimer).orElse(Alarm.NEVER));
@@ -154,21 +151,6 @@ final class Claimer {
     private long onTimer(Instant time) {
         long micros = Math.max(Micros.of(time) - Micros.of(clock.instant()), 0);
         return Alarm.after(host.now(), TimeUnit.MICROSECONDS.toNanos(micros));
-    }
-
-    private void begin(DurableMethod method, Claim claim) {
-        ClaimedTask task = new ClaimedTask(claim, method, this::noteOver);
-        poolOf(method).held.incrementAndGet();
-        held.put(task, method.dispatcher().engine().keepBusy());
-        if (poolOf(method).isClosed()) {
-            task.ended(Outcome.CANCELLED, null);
-        } else {
-            task.start();
-            // The pool may have been closed just before the task could be withdrawn.
-            if (poolOf(method).isClosed()) {
-                task.withdraw();
-            }
-        }
     }
 
     private void noteOver(ClaimedTask task) {
@@ -219,20 +201,19 @@ final class Claimer {
 
     private void forget(ClaimedTask task) {
         over.remove(task);
-        poolOf(task.method).held.decrementAndGet();
-        requireNonNull(held.remove(task)).run();
+        poolOf(task.method).forget(task);
     }
 
     /** Claims nothing more, and gives back what has not started. */
     void stopClaiming() {
         pools.values().forEach(PoolClaims::close);
-        held().forEach(ClaimedTask::withdraw);
     }
 
     /** Gives back what a pool that has stopped still holds. */
     void giveBackAll(String pool) {
-        for (ClaimedTask task : held()) {
-            if (task.method.entry.pool().equals(pool)) {
+        PoolClaims stopped = pools.get(pool);
+        if (stopped != null) {
+            for (ClaimedTask task : stopped.held()) {
                 task.ended(Outcome.ABANDONED, null);
                 task.leaveBody();
             }

@@ -6,10 +6,10 @@ import com.github.kagkarlsson.scheduler.TaskResolver;
 import com.github.kagkarlsson.scheduler.event.SchedulerListeners;
 import com.github.kagkarlsson.scheduler.jdbc.DefaultJdbcCustomization;
 import com.github.kagkarlsson.scheduler.jdbc.JdbcTaskRepository;
+import com.github.kagkarlsson.scheduler.jdbc.JdbcTaskRepositoryContext;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
 import com.github.kagkarlsson.scheduler.task.Execution;
 import com.github.kagkarlsson.scheduler.task.Task;
-import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,7 +26,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Claims, heartbeats and the search for dead claims, by db-scheduler's repository. Its {@code Scheduler} is not used: that
+ * Claims, and the search for dead claims, by db-scheduler's repository. Its {@code Scheduler} is not used: that
  * has threads and fixed limits of its own, and deletes the rows of methods that it does not know.
  */
 final class Claims {
@@ -79,13 +79,6 @@ final class Claims {
         return picked;
     }
 
-    /** Returns false if the claim has ended. */
-    boolean renew(Claim claim) {
-        Instant now = clock.instant();
-        TaskInstance<?> row = new TaskInstance<>(claim.method(), claim.id());
-        return anyMethod.updateHeartbeat(new Execution(now, row, true, null, null, null, 0, now, claim.version()), now);
-    }
-
     /** The claims, of any replica, that have not been renewed since then. */
     List<Claim> silentSince(Instant time) {
         return claimsOf(anyMethod.getDeadExecutions(time));
@@ -110,13 +103,37 @@ final class Claims {
         }
 
         @Override
+        public boolean supportsSingleStatementLockAndFetch() {
+            return dialect == Dialect.POSTGRESQL;
+        }
+
+        /** It takes one round trip, and leaves no transaction open in which a replica could freeze. */
+        @Override
+        public List<Execution> lockAndFetchSingleStatement(
+                JdbcTaskRepositoryContext repository, Instant now, int limit, boolean byPriority) {
+            return repository.jdbcRunner.query(
+                    "with claimed as (update pooled_tasks set picked = true, picked_by = ?, last_heartbeat = ?, version = version + 1"
+                            + " where task_instance = any(array(select task_instance" + fromDue(limit)
+                            + " for update skip locked)) returning *)"
+                            + " select * from claimed order by execution_time",
+                    statement -> {
+                        int index = 0;
+                        statement.setString(++index, repository.schedulerName.getName());
+                        setInstant(statement, ++index, now);
+                        statement.setBoolean(++index, false);
+                        setInstant(statement, ++index, now);
+                    },
+                    repository.resultSetMapper.get());
+        }
+
+        @Override
         public boolean supportsGenericLockAndFetch() {
             return true;
         }
 
         @Override
         public String createGenericSelectForUpdateQuery(String table, int limit, String condition, boolean byPriority) {
-            return "select *" + dialect.claimTimeoutColumn() + fromDue(limit) + " for update skip locked";
+            return "select *" + fromDue(limit) + " for update skip locked";
         }
 
         @Override

@@ -11,7 +11,7 @@ enum Dialect {
     MARIADB("mediumblob"),
     H2("varbinary");
 
-    /** The server ends a claim's transaction after this long, so that a replica which froze in one keeps no row locked. */
+    /** MariaDB ends a claim's transaction after this long, so that a replica which froze in one keeps no row locked. */
     private static final int CLAIM_TIMEOUT_SECONDS = 5;
 
     private final String bytes;
@@ -36,14 +36,11 @@ enum Dialect {
         return this == H2 ? " order by task_name, picked, execution_time" : " order by execution_time";
     }
 
-    /** PostgreSQL's timeout is set for one transaction, since a proxy may give the session to others. */
-    String claimTimeoutColumn() {
-        return this == POSTGRESQL
-                ? ", set_config('idle_in_transaction_session_timeout', '" + CLAIM_TIMEOUT_SECONDS + "s', true)"
-                : "";
+    /** With bulk statements, MariaDB's driver does not tell which statements of a batch have changed a row. */
+    static String withRowCounts(String url) {
+        return url.startsWith("jdbc:mariadb:") ? url + (url.contains("?") ? "&" : "?") + "useBulkStmts=false" : url;
     }
 
-    /** MariaDB's timeout is set for each connection. */
     static void prepare(Connection connection) throws SQLException {
         if (connection.getMetaData().getDatabaseProductName().equals("MariaDB")) {
             try (Statement statement = connection.createStatement()) {

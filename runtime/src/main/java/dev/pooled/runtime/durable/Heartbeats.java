@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jboss.logging.Logger;
 
 /** Renews this replica's claims, and ends those of replicas that have stopped renewing theirs. Used by one thread. */
@@ -66,8 +67,10 @@ final class Heartbeats {
     }
 
     private void renewOwn() {
-        for (ClaimedTask task : claimer.held()) {
-            if (!claims.renew(task.claim)) {
+        List<ClaimedTask> held = claimer.held();
+        Set<Claim> ended = table.renew(held.stream().map(task -> task.claim).toList());
+        for (ClaimedTask task : held) {
+            if (ended.contains(task.claim)) {
                 task.interrupt();
             } else if (task.method.dispatcher().engine().isPaused()) {
                 task.withdraw();

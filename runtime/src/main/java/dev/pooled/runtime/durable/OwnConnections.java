@@ -39,6 +39,8 @@ final class OwnConnections {
                 application.get().getConfiguration().connectionPoolConfiguration();
         // Under a stricter isolation, a claim would lock the gaps that callers insert into.
         var connections = new AgroalConnectionFactoryConfigurationSupplier(theirs.connectionFactoryConfiguration())
+                .jdbcUrl(Dialect.withRowCounts(
+                        theirs.connectionFactoryConfiguration().jdbcUrl()))
                 .autoCommit(true)
                 .jdbcTransactionIsolation(TransactionIsolation.READ_COMMITTED);
         var pool = new AgroalConnectionPoolConfigurationSupplier(theirs)

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.runtime.engine.Engine;
 import java.time.Instant;
@@ -7,24 +9,25 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which of one pool's durable methods may have calls that are due, and in which order they are asked for. */
+/** One pool's claims, and which of its durable methods may have more calls that are due. */
 final class PoolClaims {
 
     /** Beyond these, a time that this replica knows of is found by polling, as those of other replicas are. */
     private static final int REMEMBERED_TIMES = 1_000;
 
-    final Engine engine;
+    private final Engine engine;
 
-    /** The claims that have been made and not yet ended in the table. */
-    final AtomicInteger held = new AtomicInteger();
+    /** The claims whose ends have not been written, each with what lets the pool count as idle again. */
+    private final Map<ClaimedTask, Runnable> held = new ConcurrentHashMap<>();
 
     /** By priority. One that has had its turn goes behind its equals. Used by the claiming thread alone. */
     private final List<DurableMethod> methods;
@@ -65,17 +68,16 @@ final class PoolClaims {
     }
 
     /** Claims as many calls as the pool can start. Returns whether more may be due. */
-    boolean claim(Instant now, boolean polls, Claims claims, BiConsumer<DurableMethod, Claim> start) {
-        noteTime(now, polls);
+    boolean claim(Instant now, boolean polls, Claims claims, Consumer<ClaimedTask> whenOver) {
+        if (!anyDue(now, polls) || closed) {
+            return false;
+        }
         methods.sort(Comparator.comparing(method -> method.entry.priority()));
-        // A crash repeats the tasks whose ends are unwritten too, so those still count against max-size.
-        int room = closed
-                ? 0
-                : Math.min(engine.roomForStored(), engine.snapshot().limits().maxSize() - held.get());
+        int room = engine.roomForStored(held.size());
         for (DurableMethod method : List.copyOf(methods)) {
             if (room > 0 && takeTurn(method)) {
                 List<Claim> claimed = claims.take(method.id(), room);
-                claimed.forEach(claim -> start.accept(method, claim));
+                claimed.forEach(claim -> begin(new ClaimedTask(claim, method, whenOver)));
                 room -= claimed.size();
                 if (room == 0) {
                     markDue(method);
@@ -84,21 +86,37 @@ final class PoolClaims {
                 }
             }
         }
-        boolean paused = engine.isPaused();
         synchronized (this) {
-            if (due.isEmpty() || paused) {
+            if (due.isEmpty() || engine.isPaused()) {
                 letIdle();
             }
-            return !due.isEmpty() && !closed;
+            return !due.isEmpty();
         }
     }
 
-    private synchronized void noteTime(Instant now, boolean polls) {
+    private void begin(ClaimedTask task) {
+        held.put(task, engine.keepBusy());
+        if (closed) {
+            task.withdraw();
+        }
+        task.start();
+    }
+
+    Set<ClaimedTask> held() {
+        return held.keySet();
+    }
+
+    void forget(ClaimedTask task) {
+        requireNonNull(held.remove(task)).run();
+    }
+
+    private synchronized boolean anyDue(Instant now, boolean polls) {
         Set<Instant> passed = laterTimes.headSet(now, true);
         if (polls || !passed.isEmpty()) {
             due.addAll(methods);
             passed.clear();
         }
+        return !due.isEmpty();
     }
 
     /** Another replica may have stored a call of a higher priority, so that is asked for before any of a lower one. */
@@ -111,20 +129,17 @@ final class PoolClaims {
         due.add(method);
     }
 
-    synchronized void letIdle() {
+    private synchronized void letIdle() {
         if (busy != null) {
             busy.run();
             busy = null;
         }
     }
 
-    /** Claims nothing more. */
+    /** Claims nothing more, and gives back what has not started. */
     void close() {
         closed = true;
         letIdle();
-    }
-
-    boolean isClosed() {
-        return closed;
+        held().forEach(ClaimedTask::withdraw);
     }
 }

@@ -27,11 +27,12 @@ record Sql(DataSource source) {
         return run(sql, statement -> bind(statement, List.of(values)).executeUpdate() > 0);
     }
 
-    void batch(String sql, List<List<Object>> rows) {
+    /** Returns how many rows each of the statements has changed. */
+    int[] batch(String sql, List<List<Object>> rows) {
         if (rows.isEmpty()) {
-            return;
+            return new int[0];
         }
-        run(sql, statement -> {
+        return run(sql, statement -> {
             for (List<Object> values : rows) {
                 bind(statement, values).addBatch();
             }

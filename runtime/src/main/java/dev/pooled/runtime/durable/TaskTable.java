@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,18 +56,34 @@ final class TaskTable {
     }
 
     void delete(List<Claim> claims) {
-        own.batch("delete from pooled_tasks" + IF_STILL_CLAIMED, keysOf(claims));
+        change("delete from pooled_tasks", claims);
     }
 
     /** Ends claims without using an attempt. */
     void giveBack(List<Claim> claims) {
-        own.batch(RELEASE + IF_STILL_CLAIMED, keysOf(claims));
+        change(RELEASE, claims);
     }
 
-    private static List<List<Object>> keysOf(List<Claim> claims) {
-        return claims.stream()
-                .map(claim -> List.<Object>of(claim.id(), claim.version()))
-                .toList();
+    /** Renews claims, and returns those that have ended. */
+    Set<Claim> renew(List<Claim> claims) {
+        return change("update pooled_tasks set last_heartbeat = ?", claims, Micros.of(clock.instant()));
+    }
+
+    /** Runs a statement on the row of each claim, as one batch, and returns the claims that have ended. */
+    private Set<Claim> change(String statement, List<Claim> claims, Object... values) {
+        // All batches lock their rows in one order, so that two cannot deadlock.
+        List<Claim> sorted =
+                claims.stream().sorted(Comparator.comparing(Claim::id)).toList();
+        int[] changed = own.batch(
+                statement + IF_STILL_CLAIMED,
+                sorted.stream()
+                        .map(claim -> Stream.concat(Stream.of(values), Stream.of(claim.id(), claim.version()))
+                                .toList())
+                        .toList());
+        return IntStream.range(0, changed.length)
+                .filter(i -> changed[i] == 0)
+                .mapToObj(sorted::get)
+                .collect(Collectors.toSet());
     }
 
     /**

@@ -234,9 +234,9 @@ public final class Engine {
         }
     }
 
-    /** How many stored tasks to claim for this pool. */
-    public int roomForStored() {
-        return update(rules -> rules.placement.roomForStored());
+    /** How many stored tasks to claim for this pool, beside those that are claimed already. */
+    public int roomForStored(int claimed) {
+        return update(rules -> rules.placement.roomForStored(claimed));
     }
 
     public long retryDelay(int failedAttempts) {

@@ -163,11 +163,13 @@ final class Placement {
     }
 
     /** How many stored tasks could start now, or within a moment under a rate. One may always take turns with a backlog. */
-    int roomForStored() {
+    int roomForStored(int claimed) {
         int others = tasks.count(TaskState.QUEUED) + tasks.count(TaskState.WAITING_SUBTASK) - tasks.waitingStored();
         int slots = Math.max(limits.maxSize() - slotsTaken(), Math.min(others, 1));
         long permits = throttle.startsWithin(Bounds.CLAIM_AHEAD_NANOS, tasks.count(TaskState.READY));
-        return (int) Math.max(Math.min(Math.min(slots, permits) - tasks.waitingStored(), Bounds.CLAIMS_AT_ONCE), 0);
+        // A crash repeats the tasks whose ends are unwritten too, so all claims count against max-size.
+        int unclaimed = Math.min(limits.maxSize() - claimed, Bounds.CLAIMS_AT_ONCE);
+        return (int) Math.max(Math.min(Math.min(slots, permits) - tasks.waitingStored(), unclaimed), 0);
     }
 
     int slotsTaken() {

@@ -53,7 +53,7 @@ public final class Dispatcher implements FuturePool {
         this.decorators = decorators;
         this.timer = timer;
         this.lateFutures =
-                new LateFutures(services.threads(), services.threads().shared(), callbackThreads);
+                new LateFutures(services.threads(), services.threads().shared());
         this.runnables = executorSite(Task.Kind.RESULT, Bodies.RUNNABLE, false);
         this.callables = executorSite(Task.Kind.RESULT, Bodies.CALLABLE, false);
         this.suppliers = executorSite(Task.Kind.RESULT, Bodies.WRAPPED, false);
@@ -120,16 +120,21 @@ public final class Dispatcher implements FuturePool {
 
     /** Reports a failure on a callback thread, for a thread that observers must not hold up. */
     public void reportLater(TaskInfo task, Throwable failure, TaskContext context) {
+        runOnCallbackThread(() -> failures().report(task, failure, context, true));
+    }
+
+    /** The pool is not idle until the action has run. If too many are waiting already, it runs on this thread. */
+    void runOnCallbackThread(Runnable action) {
         Runnable release = engine.keepBusy();
-        Runnable report = () -> {
+        Runnable counted = () -> {
             try {
-                failures().report(task, failure, context, true);
+                action.run();
             } finally {
                 release.run();
             }
         };
-        if (!callbackThreads.offer(report)) {
-            report.run();
+        if (!callbackThreads.offer(counted)) {
+            counted.run();
         }
     }
 

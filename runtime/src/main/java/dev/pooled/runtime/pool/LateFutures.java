@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Host;
-import dev.pooled.runtime.threads.CallbackThreads;
 import java.lang.ref.WeakReference;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -24,13 +23,13 @@ final class LateFutures {
     private final Queue<Watched> watched = new ConcurrentLinkedQueue<>();
     private final Host host;
     private final Executor promptThreads;
-    private final CallbackThreads callbackThreads;
+
     private final Alarm alarm;
 
-    LateFutures(Host host, Executor promptThreads, CallbackThreads callbackThreads) {
+    LateFutures(Host host, Executor promptThreads) {
         this.host = host;
         this.promptThreads = promptThreads;
-        this.callbackThreads = callbackThreads;
+
         this.alarm = host.newAlarm(this::settleDue);
     }
 
@@ -45,7 +44,7 @@ final class LateFutures {
         while ((first = watched.peek()) != null && first.due() <= host.now()) {
             Submission<?> task = first.task().get();
             if (task != null && !task.isDelivered()) {
-                promptThreads.execute(() -> task.settleLate(callbackThreads));
+                promptThreads.execute(task::settleLate);
             }
             watched.remove();
         }

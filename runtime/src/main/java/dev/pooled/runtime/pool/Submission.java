@@ -18,7 +18,6 @@ import dev.pooled.runtime.future.Producer;
 import dev.pooled.runtime.future.Promise;
 import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
-import dev.pooled.runtime.threads.CallbackThreads;
 import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.List;
 import java.util.Map;
@@ -403,7 +402,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     /** Completes the future, without waiting any longer for a callback thread or for the observers. */
-    void settleLate(CallbackThreads callbackThreads) {
+    void settleLate() {
         Promise late = requireNonNull(promise);
         // The delivery would no longer see that these are there.
         if (late.future().hasReader()) {
@@ -414,24 +413,10 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             asFollowUp(() -> late.settleAheadOfStages(requireNonNull(outcome()), engine().resultOf(this)));
             // A delivery that has yet to begin will run the stages. One that has begun may be stuck in an observer.
             if (reported || outcome() == Outcome.CANCELLED) {
-                runStagesOn(callbackThreads);
+                dispatcher().runOnCallbackThread(() -> asFollowUp(this::settle));
             }
         } finally {
             release.run();
-        }
-    }
-
-    private void runStagesOn(CallbackThreads callbackThreads) {
-        Runnable release = engine().keepBusy();
-        Runnable stages = () -> {
-            try {
-                asFollowUp(this::settle);
-            } finally {
-                release.run();
-            }
-        };
-        if (!callbackThreads.offer(stages)) {
-            stages.run();
         }
     }
 
