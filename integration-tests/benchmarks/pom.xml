@@ -14,6 +14,7 @@
 
     <properties>
         <jmh.version>1.37</jmh.version>
+        <test.db.url/>
     </properties>
 
     <dependencies>
@@ -43,6 +44,30 @@
                     <artifactId>*</artifactId>
                 </exclusion>
             </exclusions>
+        </dependency>
+        <dependency>
+            <groupId>com.google.guava</groupId>
+            <artifactId>guava</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>com.pivovarit</groupId>
+            <artifactId>parallel-collectors</artifactId>
+            <version>2.6.1</version>
+        </dependency>
+        <dependency>
+            <groupId>org.jobrunr</groupId>
+            <artifactId>jobrunr</artifactId>
+            <version>9.0.1</version>
+        </dependency>
+        <dependency>
+            <groupId>org.quartz-scheduler</groupId>
+            <artifactId>quartz</artifactId>
+            <version>2.5.2</version>
+        </dependency>
+        <dependency>
+            <groupId>com.zaxxer</groupId>
+            <artifactId>HikariCP</artifactId>
+            <version>7.0.2</version>
         </dependency>
         <dependency>
             <groupId>org.openjdk.jmh</groupId>
@@ -109,13 +134,35 @@
                                 </goals>
                                 <configuration>
                                     <executable>${java.home}/bin/java</executable>
-                                    <commandlineArgs>-cp target/benchmarks-runner.jar dev.pooled.benchmarks.Suites ${benchmark}</commandlineArgs>
+                                    <commandlineArgs>-Dtest.db.url=${test.db.url} -cp target/benchmarks-runner.jar dev.pooled.benchmarks.Suites ${benchmark}</commandlineArgs>
                                 </configuration>
                             </execution>
                         </executions>
                     </plugin>
                 </plugins>
             </build>
+        </profile>
+        <profile>
+            <id>database</id>
+            <activation>
+                <property>
+                    <name>test.db</name>
+                    <value>postgresql</value>
+                </property>
+            </activation>
+            <properties>
+                <quarkus.datasource.db-kind>postgresql</quarkus.datasource.db-kind>
+            </properties>
+            <dependencies>
+                <dependency>
+                    <groupId>io.quarkus</groupId>
+                    <artifactId>quarkus-jdbc-postgresql</artifactId>
+                </dependency>
+                <dependency>
+                    <groupId>io.quarkus</groupId>
+                    <artifactId>quarkus-jackson</artifactId>
+                </dependency>
+            </dependencies>
         </profile>
         <profile>
             <id>all-context</id>

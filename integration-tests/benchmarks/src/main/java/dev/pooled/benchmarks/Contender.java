@@ -1,19 +1,5 @@
 package dev.pooled.benchmarks;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import dev.pooled.PoolLimits;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import org.dromara.dynamictp.core.aware.AwareManager;
-import org.dromara.dynamictp.core.executor.DtpExecutor;
-import org.dromara.dynamictp.core.support.ExecutorWrapper;
-import org.dromara.dynamictp.core.support.ThreadPoolBuilder;
-import org.dromara.dynamictp.core.support.task.wrapper.MdcTaskWrapper;
-
 /** The extension and its peers. */
 public enum Contender {
     POOLED("`@Pooled`"),
@@ -22,7 +8,15 @@ public enum Contender {
     MANAGED_EXECUTOR("`@ManagedExecutorConfig`"),
     DYNAMIC_TP("DynamicTp, MDC and its own timing"),
     SPRING_BARE("Spring `@Async`, bare"),
-    JDK("The JDK's executor, bare");
+    JDK("The JDK's executor, bare"),
+    DYNAMIC_TP_ORDERED("DynamicTp's ordered executor"),
+    GUAVA("A Guava sequential executor for each key"),
+    PARALLEL_COLLECTORS("parallel-collectors"),
+    PARALLEL_COLLECTORS_BATCHING("parallel-collectors, one batch for each thread"),
+    MUTINY("Mutiny's `merge`"),
+    JOBRUNR("JobRunr"),
+    QUARTZ("Quartz, clustered"),
+    DB_SCHEDULER("db-scheduler alone");
 
     final String title;
 
@@ -30,49 +24,7 @@ public enum Contender {
         this.title = title;
     }
 
-    /** Sets this contender up with the sizes of the pool {@code common} or {@code expensive}. */
-    Dispatch on(String pool) {
-        boolean common = pool.equals("common");
-        PoolLimits limits = Application.pool(pool).limits();
-        QuarkusBeans beans = Application.bean(QuarkusBeans.class);
-        return switch (this) {
-            case POOLED -> common ? beans::pooledCommon : beans::pooledExpensive;
-            case SPRING, SPRING_BARE ->
-                SpringBeans.start(limits, this == SPRING, new ThreadPoolExecutor.CallerRunsPolicy())
-                        .service()::call;
-            case BULKHEAD ->
-                job -> (common ? beans.bulkheadCommon(job) : beans.bulkheadExpensive(job)).toCompletableFuture();
-            case MANAGED_EXECUTOR -> beans.managed(common)::supplyAsync;
-            case DYNAMIC_TP -> through(dynamicTp(limits));
-            case JDK ->
-                through(new ThreadPoolExecutor(
-                        limits.coreSize(),
-                        limits.maxSize(),
-                        60,
-                        SECONDS,
-                        common ? new LinkedBlockingQueue<>(limits.queueCapacity()) : new SynchronousQueue<>(),
-                        new ThreadPoolExecutor.CallerRunsPolicy()));
-        };
-    }
-
-    private static Dispatch through(Executor executor) {
-        return job -> CompletableFuture.supplyAsync(job, executor);
-    }
-
-    private static Executor dynamicTp(PoolLimits limits) {
-        DtpExecutor executor = ThreadPoolBuilder.newBuilder()
-                .threadPoolName("dynamic")
-                .corePoolSize(limits.coreSize())
-                .maximumPoolSize(limits.maxSize())
-                .workQueue(
-                        limits.queueCapacity() == 0 ? "SynchronousQueue" : "VariableLinkedBlockingQueue",
-                        Math.max(limits.queueCapacity(), 1),
-                        false)
-                .rejectedExecutionHandler("CallerRunsPolicy")
-                .notifyEnabled(false)
-                .taskWrapper(new MdcTaskWrapper())
-                .buildDynamic();
-        AwareManager.register(ExecutorWrapper.of(executor));
-        return executor;
+    IllegalArgumentException notInThisBenchmark() {
+        return new IllegalArgumentException(this + " does not take part in this benchmark");
     }
 }

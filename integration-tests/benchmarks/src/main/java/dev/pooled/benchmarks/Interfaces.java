@@ -63,7 +63,7 @@ public class Interfaces {
         caller.burstAwaitingTheLastFirst(i -> signalledBy(executor));
     }
 
-    private static CompletableFuture<Thread> signalledBy(Executor route) {
+    static CompletableFuture<Thread> signalledBy(Executor route) {
         CompletableFuture<Thread> done = new CompletableFuture<>();
         route.execute(() -> done.complete(Thread.currentThread()));
         return done;

@@ -1,6 +1,7 @@
 package dev.pooled.benchmarks;
 
 import java.time.Duration;
+import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.infra.Blackhole;
 
@@ -19,6 +20,12 @@ final class Jobs {
 
     static Runnable waiting(Duration time) {
         return () -> parkUntil(System.nanoTime() + time.toNanos());
+    }
+
+    /** Waits 1 ms nine times in ten, and else 10 ms, or 50 ms once in a hundred. That is 2.3 ms on average. */
+    static Runnable unevenWait(Random random) {
+        int percentile = random.nextInt(100);
+        return waiting(Duration.ofMillis(percentile < 90 ? 1 : percentile < 99 ? 10 : 50));
     }
 
     static void parkUntil(long nanoTime) {

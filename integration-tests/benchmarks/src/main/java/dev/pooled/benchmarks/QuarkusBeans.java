@@ -2,6 +2,7 @@ package dev.pooled.benchmarks;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import io.quarkus.arc.Unremovable;
 import io.smallrye.context.api.ManagedExecutorConfig;
@@ -56,6 +57,31 @@ class QuarkusBeans {
 
     @Pooled("common")
     Uni<Thread> pooledUni(Supplier<Thread> job) {
+        return Uni.createFrom().item(job.get());
+    }
+
+    @Pooled("sixteen")
+    CompletableFuture<Thread> pooledInOrder(@PoolKey Integer key, Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled(value = "sixteen", attempts = Retrying.ATTEMPTS)
+    CompletableFuture<Thread> pooledWithAttempts(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled(value = "sixteen", attempts = 3)
+    void scheduledVoid(@PoolKey Integer key, Runnable job) {
+        job.run();
+    }
+
+    @Pooled(value = "sixteen", attempts = 3)
+    CompletableFuture<Thread> scheduledFuture(@PoolKey Integer key, Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @Pooled(value = "sixteen", attempts = 3)
+    Uni<Thread> scheduledUni(@PoolKey Integer key, Supplier<Thread> job) {
         return Uni.createFrom().item(job.get());
     }
 

@@ -5,13 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.pooled.PoolLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.function.Supplier;
-import org.jboss.logmanager.MDC;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.task.support.TaskExecutorAdapter;
+import org.springframework.resilience.annotation.EnableResilientMethods;
+import org.springframework.resilience.annotation.Retryable;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -20,10 +21,17 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 record SpringBeans(Service service, Executor executor) {
 
     @EnableAsync
+    @EnableResilientMethods
     public static class Service {
 
         @Async
         public CompletableFuture<Thread> call(Supplier<Thread> job) {
+            return completedFuture(job.get());
+        }
+
+        @Async
+        @Retryable(maxRetries = Retrying.ATTEMPTS - 1, delay = 50)
+        public CompletableFuture<Thread> callWithAttempts(Supplier<Thread> job) {
             return completedFuture(job.get());
         }
 
@@ -40,13 +48,8 @@ record SpringBeans(Service service, Executor executor) {
         pool.setQueueCapacity(limits.queueCapacity());
         pool.setRejectedExecutionHandler(policy);
         pool.setDaemon(true);
-        if (withContextAndMeters) {
-            pool.setTaskDecorator(SpringBeans::withMdc);
-        }
         pool.initialize();
-        Executor executor = withContextAndMeters
-                ? ExecutorServiceMetrics.monitor(Application.bean(MeterRegistry.class), pool, "spring")
-                : pool;
+        Executor executor = withContextAndMeters ? withContextAndMeters(pool) : pool;
 
         AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
         context.registerBean("taskExecutor", Executor.class, () -> executor);
@@ -55,16 +58,11 @@ record SpringBeans(Service service, Executor executor) {
         return new SpringBeans(context.getBean(Service.class), executor);
     }
 
-    /** Through the same calls that the extension makes. */
-    private static Runnable withMdc(Runnable task) {
-        Map<String, Object> entries = MDC.copyObject();
-        return () -> {
-            entries.forEach(MDC::putObject);
-            try {
-                task.run();
-            } finally {
-                MDC.clear();
-            }
-        };
+    /** A decorator on the pool itself would be slower, because the pool keeps each decorated task in a map of weak references. */
+    private static Executor withContextAndMeters(ThreadPoolTaskExecutor pool) {
+        TaskExecutorAdapter adapter = new TaskExecutorAdapter(ExecutorServiceMetrics.monitor(
+                Application.bean(MeterRegistry.class), pool.getThreadPoolExecutor(), "spring"));
+        adapter.setTaskDecorator(PeerContext::withMdc);
+        return adapter;
     }
 }

@@ -34,11 +34,17 @@ public final class Suites {
                 case "real" -> run(options(options, RealTasks.class));
                 case "busy" -> withBusyCores(options(options, TinyTasks.class, RealTasks.class));
                 case "interfaces" -> run(options(options, Interfaces.class, Overload.class));
+                case "ordered" ->
+                    run(options(options, OrderedWork.class, TinyKeyedTasks.class, KeyedReturnTypes.class));
+                case "retries" -> run(options(options, Retrying.class));
+                case "map" -> run(options(options, Mapping.class));
+                case "durable" -> run(options(options, DurableWork.class));
                 case "scale" -> run(scale(options(options, Scale.class)));
                 case "advisor" -> AdvisorTrial.run();
                 default ->
-                    throw new IllegalArgumentException("There is no suite \"" + suite
-                            + "\". Choose from tiny, real, busy, interfaces, scale and advisor.");
+                    throw new IllegalArgumentException(
+                            "There is no suite \"" + suite
+                                    + "\". Choose from tiny, real, busy, interfaces, ordered, retries, map, durable, scale and advisor.");
             }
         }
         System.exit(0);

@@ -1,7 +1,10 @@
 package dev.pooled.runtime.context;
 
+import io.quarkus.arc.ArcContainer;
 import io.quarkus.arc.InjectableContext.ContextState;
 import io.quarkus.arc.ManagedContext;
+import jakarta.enterprise.context.Initialized;
+import jakarta.enterprise.inject.Any;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -27,12 +30,15 @@ public final class ContextRunner {
     private final EventLoops eventLoops;
     private final ClassLoader applicationLoader;
 
+    /** Whether the application has observers for the start of a request scope, which must not be put off. */
+    private final boolean scopeStartIsObserved;
+
     ContextRunner(
-            ManagedContext requestScope,
-            Transactions transactions,
-            EventLoops eventLoops,
-            ClassLoader applicationLoader) {
-        this.requestScope = requestScope;
+            ArcContainer container, Transactions transactions, EventLoops eventLoops, ClassLoader applicationLoader) {
+        this.requestScope = container.requestContext();
+        this.scopeStartIsObserved = !container
+                .resolveObserverMethods(Object.class, Initialized.Literal.REQUEST, Any.Literal.INSTANCE)
+                .isEmpty();
         this.transactions = transactions;
         this.eventLoops = eventLoops;
         this.applicationLoader = applicationLoader;
@@ -62,8 +68,21 @@ public final class ContextRunner {
     private @Nullable Object borrowThread(
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
         Runnable resumeTransaction = transactions.suspend();
-        // With Vert.x, the work gets a context of its own for its MDC, and the thread's stays as it is.
-        Map<String, Object> ownMdc = eventLoops == EventLoops.ABSENT ? LogContext.capture() : Map.of();
+        try {
+            // With Vert.x, the thread's MDC and scope are in a context that the work does not touch.
+            return eventLoops == EventLoops.ABSENT
+                    ? runInPlaceOfOwnContext(mdc, carried, work, scope)
+                    : runOnBareThread(mdc, carried, work, scope);
+        } finally {
+            if (resumeTransaction != null) {
+                resumeTransaction.run();
+            }
+        }
+    }
+
+    private @Nullable Object runInPlaceOfOwnContext(
+            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+        Map<String, Object> ownMdc = LogContext.capture();
         ContextState ownScope = requestScope.getStateIfActive();
         try {
             return runOnBareThread(mdc, carried, work, scope);
@@ -75,9 +94,6 @@ public final class ContextRunner {
                 requestScope.deactivate();
             }
             LogContext.add(ownMdc);
-            if (resumeTransaction != null) {
-                resumeTransaction.run();
-            }
         }
     }
 
@@ -85,27 +101,38 @@ public final class ContextRunner {
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
         Thread thread = Thread.currentThread();
         ClassLoader ownLoader = thread.getContextClassLoader();
-        Runnable leaveVertxContext = eventLoops.enterNewContext();
+        Runnable leaveVertxContext = eventLoops.enterNewContext(() -> {
+            LogContext.add(mdc);
+            if (!scopeStartIsObserved) {
+                requestScope.activate(scope);
+            }
+        });
         try {
             useLoader(thread, applicationLoader);
             if (leaveVertxContext == null) {
                 MDC.clear();
+                LogContext.add(mdc);
             }
-            LogContext.add(mdc);
-            requestScope.activate(scope);
+            if (leaveVertxContext == null || scopeStartIsObserved) {
+                requestScope.activate(scope);
+            }
             return carry(carried, 0, work, scope);
         } finally {
-            // A destroyed scope is inactive already, and leaving it saves re-creating the thread-local entry.
-            if (requestScope.isActive()) {
-                requestScope.deactivate();
-            }
             if (leaveVertxContext == null) {
-                MDC.clear();
+                clearThread();
             } else {
                 leaveVertxContext.run();
             }
             useLoader(thread, ownLoader);
         }
+    }
+
+    private void clearThread() {
+        // A destroyed scope is inactive already, and leaving it saves re-creating the thread-local entry.
+        if (requestScope.isActive()) {
+            requestScope.deactivate();
+        }
+        MDC.clear();
     }
 
     /** It is nearly always the same one, and other threads read the memory that a write would claim. */

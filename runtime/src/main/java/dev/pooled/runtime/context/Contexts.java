@@ -40,7 +40,7 @@ public final class Contexts {
                                 .map(carrier -> ApplicationCarrier.of(carrier, container.requestContext())))
                 .flatMap(carriers -> carriers)
                 .toArray(Carrier[]::new);
-        this.runner = new ContextRunner(container.requestContext(), transactions, eventLoops, applicationLoader);
+        this.runner = new ContextRunner(container, transactions, eventLoops, applicationLoader);
         this.blank = new TaskContext(runner, Map.of(), NO_SNAPSHOTS, null);
     }
 

@@ -8,8 +8,12 @@ public interface EventLoops {
 
     EventLoops ABSENT = new EventLoops() {};
 
-    /** Puts the thread on a new, empty context, and returns what puts it back. Null if there is no Vert.x. */
-    default @Nullable Runnable enterNewContext() {
+    /**
+     * Puts the thread on a new context, and returns what puts it back. Null if there is no Vert.x.
+     *
+     * @param setUp writes the context's first locals. It runs only once they are used, on any thread, and perhaps twice
+     */
+    default @Nullable Runnable enterNewContext(Runnable setUp) {
         return null;
     }
 

@@ -4,8 +4,10 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.spi.context.storage.AccessMode;
 import jakarta.inject.Singleton;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
@@ -33,10 +35,27 @@ public class VertxContexts implements EventLoops {
     }
 
     @Override
-    public Runnable enterNewContext() {
-        ContextInternal context = root().duplicate();
+    public Runnable enterNewContext(Runnable setUp) {
+        ContextInternal root = root();
+        ContextInternal context = root.duplicate();
+        context.putLocal(
+                ContextInternal.LOCAL_MAP,
+                AccessMode.CONCURRENT,
+                new LazyMap<>(() -> localsAfter(setUp, root.duplicate())));
         ContextInternal previous = context.beginDispatch();
         return () -> context.endDispatch(previous);
+    }
+
+    private static ConcurrentMap<Object, Object> localsAfter(Runnable setUp, ContextInternal empty) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        ContextInternal previous = empty.beginDispatch();
+        try {
+            setUp.run();
+            return empty.localContextData();
+        } finally {
+            empty.endDispatch(previous);
+            Thread.currentThread().setContextClassLoader(loader);
+        }
     }
 
     /** It belongs to no verticle, so a client that a task creates lasts as long as Vert.x. */

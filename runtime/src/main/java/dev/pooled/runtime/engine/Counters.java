@@ -24,6 +24,11 @@ final class Counters {
     long waitNanos;
     long runNanos;
 
+    long busyNanos;
+
+    /** The time up to which {@link #busyNanos} has been counted. */
+    long busyUntil;
+
     /** A list, so that a pool's figures can be written as JSON. It is made for every refusal, so it boxes nothing. */
     List<Long> copyOutcomes() {
         long[] copy = outcomes.clone();

@@ -64,6 +64,12 @@ class IntrusiveList<N extends IntrusiveList.Node<N>> {
         }
     }
 
+    static <N extends Node<N>> void moveToEnd(N node) {
+        IntrusiveList<N> list = node.list;
+        move(node, null);
+        move(node, list);
+    }
+
     int size() {
         return size;
     }

@@ -172,6 +172,17 @@ final class Placement {
         return (int) Math.max(Math.min(Math.min(slots, permits) - tasks.waitingStored(), unclaimed), 0);
     }
 
+    /** Whether a subtask that has had its turn would get the next one too, at once and on the same thread. */
+    boolean mayKeepSlot(Task subtask) {
+        int own = backlog.laneOf(subtask).continuing.size();
+        return tasks.inBacklog() == own
+                && !throttle.paused
+                && !throttle.limitsRate()
+                && !settings.threadPerTask()
+                && slotsTaken() <= limits.maxSize()
+                && !workers.areTooFewFor(tasks.count(TaskState.READY));
+    }
+
     int slotsTaken() {
         return tasks.count(TaskState.READY) + runs.withSlots();
     }

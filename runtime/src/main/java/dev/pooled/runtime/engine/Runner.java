@@ -83,7 +83,9 @@ final class Runner {
 
     private boolean runAndDeliver(Run run) {
         Task task = run.task;
-        runBody(run);
+        do {
+            runBody(run);
+        } while (isWorthRepeating(run) && engine.update(run, Scheduler::repeat));
         boolean undecided = engine.update(run, Scheduler::finish);
         if (run.result instanceof Continuation continuation) {
             if (undecided) {
@@ -102,6 +104,14 @@ final class Runner {
             return true;
         }
         return false;
+    }
+
+    /** Only beside a brief body does a turn through the backlog cost anything. */
+    private static boolean isWorthRepeating(Run run) {
+        return run.task.canRepeat()
+                && run.hasSlot
+                && run.outcome == Outcome.SUCCEEDED
+                && run.endedAt - run.beganAt < Pace.BRIEF_NANOS;
     }
 
     /** When to try a task again after a failure, or {@link Alarm#NEVER}. */

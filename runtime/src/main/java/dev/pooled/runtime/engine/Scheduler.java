@@ -91,6 +91,9 @@ final class Scheduler {
         }
         Task parent = task.options().parent();
         Lane key = (parent == null ? task : parent).limitedLane();
+        if (runs.isEmpty()) {
+            counters.busyUntil = Math.max(counters.busyUntil, task.submittedAt);
+        }
         runs.add(run);
         tasks.move(task, TaskState.RUNNING);
         task.deadline = run.deadline;
@@ -141,14 +144,46 @@ final class Scheduler {
         } else if (undecided) {
             endAttempt(run, run.outcome, run.result, run.retryAt, TaskState.ENDED);
         }
-        long beganAt = run.beganAt;
-        if (removeRun(run) && task.isTimed() && beganAt != Run.NOT_BEGUN && run.endedAt >= beganAt) {
-            counters.completed++;
-            counters.waitNanos += beganAt - task.submittedAt;
-            counters.runNanos += run.endedAt - beganAt;
-            pace.record(run.endedAt - beganAt);
+        if (removeRun(run)) {
+            recordTimes(run);
         }
         return undecided;
+    }
+
+    private void recordTimes(Run run) {
+        long beganAt = run.beganAt;
+        if (run.task.isTimed() && beganAt != Run.NOT_BEGUN && run.endedAt >= beganAt) {
+            counters.completed++;
+            counters.waitNanos += beganAt - run.task.submittedAt;
+            counters.runNanos += run.endedAt - beganAt;
+            counters.busyNanos += Math.max(run.endedAt - counters.busyUntil, 0);
+            counters.busyUntil = Math.max(counters.busyUntil, run.endedAt);
+            pace.record(run.endedAt - beganAt);
+        }
+    }
+
+    /**
+     * Counts what a run has done as a task that succeeded, and lets it go on to its task's next unit of work. Returns false,
+     * and changes nothing, if that unit has to take its turn like a new task.
+     */
+    boolean repeat(Run run) {
+        Task task = run.task;
+        if (task.state != TaskState.RUNNING || task.deadline <= throttle.now || !placement.mayKeepSlot(task)) {
+            return false;
+        }
+        recordTimes(run);
+        counters.submitted++;
+        counters.outcomes[Outcome.SUCCEEDED.ordinal()]++;
+        task.submittedAt = run.endedAt;
+        run.beganAt = Run.NOT_BEGUN;
+        task.repeated();
+        if (settings.runTimeout() > 0) {
+            run.deadline = Alarm.afterTimeout(throttle.now, settings.runTimeout());
+            task.deadline = run.deadline;
+            IntrusiveList.moveToEnd(run);
+            IntrusiveList.moveToEnd(task);
+        }
+        return true;
     }
 
     /** Returns false if the run had been removed already. */

@@ -188,6 +188,14 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     /** Called, with no lock held, between a failed attempt and the next. */
     protected void attemptFailed(Outcome outcome) {}
 
+    /** Whether it has another unit of work, which may follow in the same run and counts as a task of its own. */
+    protected boolean canRepeat() {
+        return false;
+    }
+
+    /** Tells it that the last unit has been counted, and that it now stands for the next. Called under the lock. */
+    protected void repeated() {}
+
     /** Called when a body has returned that outlasted its task, and has given up its slot. */
     protected void returnedLate() {}
 

@@ -182,6 +182,14 @@ final class Tasks {
         return Arrays.stream(counts).sum();
     }
 
+    int inBacklog() {
+        return count(TaskState.BLOCKED)
+                + count(TaskState.DEFERRED)
+                + count(TaskState.QUEUED)
+                + count(TaskState.WAITING_SUBTASK)
+                + count(TaskState.RETRY_DUE);
+    }
+
     boolean anyWaitingGrowsPool() {
         return waitingToGrow > 0;
     }

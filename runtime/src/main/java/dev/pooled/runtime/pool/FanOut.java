@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One call of {@code map} or {@code forEach}, as the work that its task leaves unfinished.
  *
- * <p>Each item is a task that begins by reading its own value from the input. There is one <em>reader</em> at a time: an
- * item that has not got its value yet. When it has, it submits the next reader if the window has room, and otherwise the
- * next item to end does.
+ * <p>Each item is a task that begins by reading its own value from the input. At most one <em>reader</em> is submitted at a
+ * time: an item that has not got its value yet. When it has, it submits the next reader if the window has room, and otherwise
+ * the next item to end does. A brief item goes on to read another value, if the engine lets it keep its thread.
  */
 final class FanOut<T, R> implements Continuation {
 
@@ -52,8 +53,8 @@ final class FanOut<T, R> implements Continuation {
     @GuardedBy("this")
     private int bodies;
 
-    @GuardedBy("this")
-    private boolean readsNoMore;
+    /** Written under this object's monitor. */
+    private volatile boolean readsNoMore;
 
     @GuardedBy("this")
     private boolean stopped;
@@ -66,7 +67,10 @@ final class FanOut<T, R> implements Continuation {
     /** Set before the first item is submitted. */
     private TaskOptions itemOptions = TaskOptions.DEFAULT;
 
-    /** Used by the reader alone. */
+    /** Whether an item is reading the input. */
+    private final AtomicBoolean reading = new AtomicBoolean();
+
+    /** Used by that item alone. */
     private @Nullable Iterator<? extends T> iterator;
 
     FanOut(
@@ -138,9 +142,12 @@ final class FanOut<T, R> implements Continuation {
     }
 
     private void submitReader() {
+        if (reader != null) {
+            return;
+        }
         Item next;
         synchronized (this) {
-            if (reader != null || readsNoMore || underWay.size() >= window) {
+            if (reader != null || reading.get() || readsNoMore || underWay.size() >= window) {
                 return;
             }
             next = new Item();
@@ -181,6 +188,8 @@ final class FanOut<T, R> implements Continuation {
         /** Its position in the results, once it has a value. */
         private volatile int index = NO_VALUE;
 
+        private @Nullable R result;
+
         Item() {
             super(Kind.ITEM, itemOptions);
         }
@@ -188,7 +197,7 @@ final class FanOut<T, R> implements Continuation {
         @Override
         protected @Nullable Object run(boolean borrowedThread) throws Exception {
             synchronized (FanOut.this) {
-                if (stopped) {
+                if (readsNoMore) {
                     return null;
                 }
                 bodies++;
@@ -198,16 +207,22 @@ final class FanOut<T, R> implements Continuation {
             } finally {
                 synchronized (FanOut.this) {
                     bodies--;
+                    if (results != null && index != NO_VALUE) {
+                        results.set(index, result);
+                    }
                 }
             }
         }
 
         private @Nullable Object readAndApply() {
+            if (!reading.compareAndSet(false, true)) {
+                return null;
+            }
             if (iterator == null) {
                 iterator = input.iterator();
             }
             Iterator<? extends T> values = iterator;
-            if (!values.hasNext()) {
+            if (readsNoMore || !values.hasNext()) {
                 finishReading(false, true);
                 return null;
             }
@@ -217,12 +232,7 @@ final class FanOut<T, R> implements Continuation {
                 return null;
             }
             submitReader();
-            R result = function.apply(value);
-            if (results != null) {
-                synchronized (FanOut.this) {
-                    results.set(index, result);
-                }
-            }
+            result = function.apply(value);
             return null;
         }
 
@@ -235,15 +245,20 @@ final class FanOut<T, R> implements Continuation {
                         results.add(null);
                     }
                 }
-                readsNoMore |= wasLast;
-                reader = null;
+                if (wasLast) {
+                    readsNoMore = true;
+                }
+                if (reader == this) {
+                    reader = null;
+                }
+                reading.set(false);
                 return !stopped;
             }
         }
 
         @Override
-        protected void deliver(Outcome outcome, @Nullable Object result) {
-            if (result instanceof Throwable cause) {
+        protected void deliver(Outcome outcome, @Nullable Object thrown) {
+            if (thrown instanceof Throwable cause) {
                 fail(cause);
                 if (outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT) {
                     dispatcher.failures().report(describe(true), cause, context.undecorated(), false);
@@ -251,6 +266,9 @@ final class FanOut<T, R> implements Continuation {
             }
             synchronized (FanOut.this) {
                 underWay.remove(this);
+                if (reader == this) {
+                    reader = null;
+                }
             }
             submitReader();
             endIfDone();
@@ -260,6 +278,17 @@ final class FanOut<T, R> implements Continuation {
         @Override
         protected boolean isWanted() {
             return requireNonNull(itemOptions.parent()).outcome() == null;
+        }
+
+        /** An item may find the input in use or at its end, and a decorator would take that for a task. */
+        @Override
+        protected boolean canRepeat() {
+            return index != NO_VALUE && !readsNoMore && context.decoration() == null;
+        }
+
+        @Override
+        protected void repeated() {
+            index = NO_VALUE;
         }
 
         @Override

@@ -1,0 +1,77 @@
+package dev.pooled.benchmarks;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** Stored tasks that do nothing, on PostgreSQL and 20 threads. Each contender keeps running throughout. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init")
+public class DurableWork {
+
+    static final int THREADS = 20;
+
+    private static final int BACKLOG = 5_000;
+    private static final Semaphore RAN = new Semaphore(0);
+
+    private static volatile CompletableFuture<Boolean> gate = CompletableFuture.completedFuture(true);
+
+    @Param({"POOLED", "JOBRUNR", "QUARTZ", "DB_SCHEDULER"})
+    public Contender contender;
+
+    private JobStore store;
+
+    /** The body of every task. */
+    public static void run() {
+        gate.join();
+        RAN.release();
+    }
+
+    @Setup
+    public void open() throws Exception {
+        store = switch (contender) {
+            case POOLED -> Application.bean(PooledStore.class);
+            case JOBRUNR -> new JobRunrStore();
+            case QUARTZ -> new QuartzStore();
+            case DB_SCHEDULER -> new DbSchedulerStore();
+            default -> throw contender.notInThisBenchmark();
+        };
+    }
+
+    /** Stores a backlog while the first tasks hold all threads, so that neither storing nor the first poll is timed. */
+    @State(Scope.Benchmark)
+    public static class Backlog {
+
+        @Setup(Level.Invocation)
+        public void fill(DurableWork work, Caller caller) throws Exception {
+            gate = new CompletableFuture<>();
+            for (int i = 0; i < BACKLOG; i++) {
+                work.store.add();
+            }
+            while (gate.getNumberOfDependents() == 0) {
+                Jobs.waiting(Duration.ofMillis(1)).run();
+            }
+        }
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BACKLOG)
+    public void backlog(Backlog filled) throws InterruptedException {
+        gate.complete(true);
+        RAN.acquire(BACKLOG);
+    }
+
+    /** From before the call, so it includes the commit. */
+    @Benchmark
+    public void storeToStart(Caller caller) throws Exception {
+        store.add();
+        RAN.acquire();
+    }
+}
