@@ -11,12 +11,24 @@
 
     <artifactId>quarkus-pooled-operations</artifactId>
     <name>Quarkus Pooled - Operations</name>
-    <description>Dev mode, the Dev UI, and limits from a configuration centre</description>
+    <description>Dev mode, the Dev UI, the endpoint, and limits from a configuration centre</description>
 
     <dependencies>
         <dependency>
             <groupId>io.quarkus</groupId>
             <artifactId>quarkus-rest</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-jackson</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-agroal</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-jdbc-h2</artifactId>
         </dependency>
         <dependency>
             <groupId>io.quarkus</groupId>

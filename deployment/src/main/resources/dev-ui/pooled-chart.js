@@ -2,7 +2,7 @@ import { LitElement, html, css } from 'lit';
 import 'echarts/dist/echarts.min.js';
 import { themeState } from 'theme-state';
 
-/** A line chart over time in the colours of the theme. Each of its `series` has a name, a Lumo colour and points. */
+/** A line chart over time in the colours of the theme. `chart` is one of those that `chartsOf` makes. */
 class PooledChart extends LitElement {
     static styles = css`
         :host,
@@ -12,10 +12,10 @@ class PooledChart extends LitElement {
         }
     `;
 
-    static properties = { series: { attribute: false } };
+    static properties = { chart: { attribute: false } };
 
-    #chart;
-    #resizer = new ResizeObserver(() => this.#chart?.resize());
+    #canvas;
+    #resizer = new ResizeObserver(() => this.#canvas?.resize());
     #repaint = () => this.requestUpdate();
 
     connectedCallback() {
@@ -27,8 +27,8 @@ class PooledChart extends LitElement {
     disconnectedCallback() {
         themeState.removeObserver(this.#repaint);
         this.#resizer.disconnect();
-        this.#chart?.dispose();
-        this.#chart = undefined;
+        this.#canvas?.dispose();
+        this.#canvas = undefined;
         super.disconnectedCallback();
     }
 
@@ -40,22 +40,24 @@ class PooledChart extends LitElement {
         const colour = (name) => getComputedStyle(this).getPropertyValue(`--lumo-${name}`).trim();
         const text = { color: colour('secondary-text-color'), fontSize: 11 };
         const rule = { lineStyle: { color: colour('contrast-10pct') } };
-        this.#chart ??= echarts.init(this.renderRoot.querySelector('div'));
-        this.#chart.setOption(
+        this.#canvas ??= echarts.init(this.renderRoot.querySelector('div'));
+        this.#canvas.setOption(
             {
                 animation: false,
                 grid: { left: 44, right: 12, top: 30, bottom: 22 },
-                legend: { top: 0, right: 0, icon: 'roundRect', itemWidth: 10, itemHeight: 4, textStyle: text },
-                tooltip: { trigger: 'axis', renderMode: 'richText', valueFormatter: (value) => value?.toFixed(1) ?? '-' },
+                legend: { type: 'scroll', top: 0, right: 0, icon: 'roundRect', itemWidth: 10, itemHeight: 4, textStyle: text },
+                tooltip: { trigger: 'axis', renderMode: 'richText', valueFormatter: (value) => value?.toFixed(this.chart.whole ? 0 : 1) ?? '-' },
                 xAxis: { type: 'time', splitNumber: 3, axisLine: rule, axisTick: rule, axisLabel: { ...text, hideOverlap: true, formatter: '{HH}:{mm}:{ss}' } },
-                yAxis: { type: 'value', splitNumber: 3, splitLine: rule, axisLabel: text },
-                series: this.series.map((line) => ({
+                yAxis: { type: 'value', minInterval: this.chart.whole ? 1 : 0, splitNumber: 3, splitLine: rule, axisLabel: text },
+                series: this.chart.series.map((line) => ({
                     type: 'line',
                     name: line.name,
                     data: line.points,
                     color: colour(line.colour),
-                    showSymbol: false,
-                    connectNulls: true,
+                    showSymbol: this.chart.dotted === true,
+                    showAllSymbol: true,
+                    symbol: 'circle',
+                    symbolSize: 5,
                     lineStyle: { width: line.limit ? 1 : 2, type: line.limit ? 'dashed' : 'solid' },
                     areaStyle: line.filled ? { opacity: 0.15 } : undefined,
                 })),

@@ -1,66 +1,90 @@
 import { LitElement, html, css } from 'lit';
-import '@vaadin/button';
-import '@vaadin/integer-field';
+import { live } from 'lit/directives/live.js';
+import { styles } from './pooled-styles.js';
 
 const FIELDS = { coreSize: 'Core', maxSize: 'Max', queueCapacity: 'Queue' };
 
-/** Edits `limits`. It calls `resize` with the new ones, which answers with a problem or with nothing. */
+/** Edits `limits`. It calls `resize` with what was typed, which answers with a problem or with nothing. */
 class PooledResizeForm extends LitElement {
-    static styles = css`
-        form {
-            display: flex;
-            flex-wrap: wrap;
-            align-items: baseline;
-            gap: 0 var(--lumo-space-s);
-        }
-        vaadin-integer-field {
-            width: 6em;
-        }
-        p {
-            margin: var(--lumo-space-xs) 0;
-            font-size: var(--lumo-font-size-s);
-            color: var(--lumo-secondary-text-color);
-        }
-        p[role='alert'] {
-            color: var(--lumo-error-text-color);
-        }
-    `;
+    static styles = [
+        styles,
+        css`
+            form {
+                display: flex;
+                flex-wrap: wrap;
+                align-items: end;
+                gap: var(--lumo-space-s);
+            }
+            label {
+                display: grid;
+                font-size: var(--lumo-font-size-s);
+            }
+            input {
+                width: 5em;
+                padding: var(--lumo-space-xs);
+                border: 1px solid var(--lumo-contrast-20pct);
+                border-radius: var(--lumo-border-radius-m);
+                background: none;
+                color: inherit;
+                font: inherit;
+            }
+            input.edited {
+                border-color: var(--lumo-warning-color);
+            }
+        `,
+    ];
 
     static properties = {
         limits: { attribute: false },
-        advised: { attribute: false },
         resize: { attribute: false },
         _edits: { state: true },
         _problem: { state: true },
+        _applied: { state: true },
     };
 
+    constructor() {
+        super();
+        this._edits = {};
+    }
+
     render() {
-        const shown = { ...this.limits, ...this._edits };
         return html`
-            <form @keydown=${(event) => event.key === 'Enter' && event.target.id in FIELDS && this.#apply({ ...this.limits, ...this._edits })}>
+            <form @submit=${this.#apply}>
                 ${Object.entries(FIELDS).map(
                     ([key, label]) => html`
-                        <vaadin-integer-field
-                            id=${key}
-                            label=${label}
-                            theme="small"
-                            .value=${String(shown[key])}
-                            @input=${(event) => (this._edits = { ...this._edits, [key]: event.target.value })}
-                        ></vaadin-integer-field>
+                        <label>
+                            ${label}
+                            <input id=${key} class=${key in this._edits ? 'edited' : ''} .value=${live(this._edits[key] ?? String(this.limits[key]))} @input=${this.#edit} />
+                        </label>
                     `,
                 )}
-                <vaadin-button id="resize" theme="primary small" @click=${() => this.#apply(shown)}>Resize</vaadin-button>
-                <vaadin-button theme="small" ?disabled=${!this.advised} @click=${() => this.#apply(this.advised)}>Take the advice</vaadin-button>
+                <button id="resize">Resize</button>
             </form>
-            ${this._problem ? html`<p role="alert">${this._problem}</p>` : html`<p>A resize lasts until the next restart or live reload.</p>`}
+            ${this.#status()}
         `;
     }
 
-    async #apply(typed) {
-        const wrong = Object.keys(FIELDS).find((key) => !/^\d{1,9}$/.test(typed[key]));
-        const limits = Object.fromEntries(Object.keys(FIELDS).map((key) => [key, Number(typed[key])]));
-        this._problem = wrong ? `${FIELDS[wrong]} must be a whole number from 0, of up to nine digits.` : await this.resize(limits);
-        if (!this._problem) {
+    #status() {
+        const inForce = `core ${this.limits.coreSize}, max ${this.limits.maxSize} and queue ${this.limits.queueCapacity}`;
+        if (this._problem) {
+            return html`<p role="alert">${this._problem} The pool still has ${inForce}.</p>`;
+        }
+        if (Object.keys(this._edits).length > 0) {
+            return html`<p role="status">Not applied yet. The pool has ${inForce}.</p>`;
+        }
+        return html`<p role="status">${this._applied ? `Resized to ${inForce}. ` : ''}A resize lasts until the next restart or live reload.</p>`;
+    }
+
+    #edit({ target }) {
+        this._edits = { ...this._edits, [target.id]: target.value };
+        this._problem = undefined;
+    }
+
+    async #apply(event) {
+        event.preventDefault();
+        this._problem = await this.resize(this._edits);
+        this._applied = !this._problem;
+        if (this._applied) {
             this._edits = {};
         }
     }

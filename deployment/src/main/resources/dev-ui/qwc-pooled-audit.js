@@ -1,32 +1,46 @@
-import { LitElement, html, css } from 'lit';
-import { findings } from 'build-time-data';
-import '@vaadin/grid';
-import { columnBodyRenderer } from '@vaadin/grid/lit.js';
+import { QwcHotReloadElement, html, css, nothing } from 'qwc-hot-reload-element';
+import { JsonRpc } from 'jsonrpc';
+import { table } from './pooled-format.js';
+import { styles } from './pooled-styles.js';
 
 /** The places where the application makes threads outside a pool. */
-class QwcPooledAudit extends LitElement {
-    static styles = css`
-        :host {
-            display: block;
-            padding: 0 var(--lumo-space-m);
-        }
-        code {
-            color: var(--lumo-primary-text-color);
-        }
-    `;
+class QwcPooledAudit extends QwcHotReloadElement {
+    static styles = [
+        styles,
+        css`
+            :host {
+                padding: 0 var(--lumo-space-m);
+            }
+        `,
+    ];
+
+    static properties = { _audit: { state: true } };
+
+    #rpc = new JsonRpc(this);
+
+    connectedCallback() {
+        super.connectedCallback();
+        this.hotReload();
+    }
+
+    async hotReload() {
+        this._audit = (await this.#rpc.audit()).result;
+    }
 
     render() {
-        if (findings.length === 0) {
-            return html`<p>The audit reported no code that makes threads outside a pool.</p>`;
+        if (!this._audit) {
+            return nothing;
         }
+        if (!this._audit.on) {
+            return html`<p>The audit is off. To switch it on, remove <code>quarkus.pooled.audit</code> or set it to <code>warn</code>.</p>`;
+        }
+        if (this._audit.findings.length === 0) {
+            return html`<p>The audit found no code that makes threads outside a pool.</p>`;
+        }
+        const rows = this._audit.findings.map((found) => [`${found.file}:${found.line}`, found.place, html`<code>${found.construct}</code>`, found.replacement]);
         return html`
             <p>These threads are neither bounded, metered nor drained. To keep one, list it in <code>quarkus.pooled.audit-ignore</code>.</p>
-            <vaadin-grid .items=${findings} theme="no-border row-stripes wrap-cell-content" all-rows-visible>
-                <vaadin-grid-column header="Source" auto-width ${columnBodyRenderer((found) => html`${found.file}:${found.line}`, [])}></vaadin-grid-column>
-                <vaadin-grid-column header="In" path="place" auto-width></vaadin-grid-column>
-                <vaadin-grid-column header="Found" auto-width ${columnBodyRenderer((found) => html`<code>${found.construct}</code>`, [])}></vaadin-grid-column>
-                <vaadin-grid-column header="Use instead" path="replacement" auto-width></vaadin-grid-column>
-            </vaadin-grid>
+            ${table(['Source', 'In', 'Found', 'Use instead'], rows)}
         `;
     }
 }

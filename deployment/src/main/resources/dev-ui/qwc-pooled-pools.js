@@ -1,136 +1,163 @@
-import { LitElement, html, nothing } from 'lit';
+import { QwcHotReloadElement, html, nothing } from 'qwc-hot-reload-element';
 import { keyed } from 'lit/directives/keyed.js';
-import { repeat } from 'lit/directives/repeat.js';
-import { JsonRpc } from 'jsonrpc';
-import { History } from './pooled-history.js';
-import { styles } from './pooled-styles.js';
+import { Connection } from './pooled-connection.js';
+import { number, words } from './pooled-format.js';
+import { chartsOf } from './pooled-history.js';
+import { layout, styles } from './pooled-styles.js';
+import { failuresTable, keysTable, methodsTable, storedTables } from './pooled-tables.js';
+import { unfinishedTasks } from './pooled-tasks.js';
+import './pooled-advice.js';
 import './pooled-chart.js';
 import './pooled-resize-form.js';
 
-const REFRESH_MILLIS = 1000;
+const SELECTED = 'quarkus-pooled.selected';
 
-const number = (value, digits = 0) => value.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const unsuccessful = (outcomes) => Object.entries(outcomes).filter(([name, count]) => count > 0 && name !== 'SUCCEEDED' && name !== 'CANCELLED');
 
-/** The pools, live. Names and stacks are bound as text, never as markup. */
-class QwcPooledPools extends LitElement {
-    static styles = styles;
+/** The pools, live. All that comes from the application is bound as text, never as markup. */
+class QwcPooledPools extends QwcHotReloadElement {
+    static styles = [styles, layout];
 
-    static properties = { _pools: { state: true }, _selected: { state: true }, _details: { state: true } };
+    static properties = {
+        _notice: { state: true },
+        _samples: { state: true },
+        _declared: { state: true },
+        _selected: { state: true },
+        _details: { state: true },
+        _stored: { state: true },
+        _problem: { state: true },
+    };
 
-    #rpc = new JsonRpc(this);
-    #histories = new Map();
-    #timer;
+    #connection = new Connection(
+        this,
+        (samples) => this.#receive(samples),
+        (notice) => (this._notice = notice),
+    );
+
+    /** The answers that are on their way, so that a slow one is not asked for again each second. */
+    #pending = new Set();
 
     connectedCallback() {
         super.connectedCallback();
-        this.#timer = setInterval(() => this.#refresh(), REFRESH_MILLIS);
-        this.#refresh();
+        this.#connection.open();
     }
 
     disconnectedCallback() {
-        clearInterval(this.#timer);
+        this.#connection.close();
         super.disconnectedCallback();
     }
 
-    async #refresh() {
-        const pools = (await this.#rpc.figures()).result;
-        for (const pool of pools) {
-            this.#histories.set(pool.name, this.#histories.get(pool.name) ?? new History());
-            this.#histories.get(pool.name).add(pool);
-        }
-        this._pools = pools;
-        const busiest = pools.reduce((one, other) => (other.stats.submitted > one.stats.submitted ? other : one));
-        await this.#select(pools.some((pool) => pool.name === this._selected) ? this._selected : busiest.name);
+    hotReload() {
+        this._declared = undefined;
+        this.#connection.open();
     }
 
-    async #select(pool) {
+    #receive(samples) {
+        this._samples = samples;
+        const busiest = samples.reduce((one, other) => (other.stats.submitted > one.stats.submitted ? other : one));
+        const remembered = samples.find(({ pool }) => pool === sessionStorage.getItem(SELECTED));
+        this.#select((remembered ?? busiest).pool);
+    }
+
+    #select(pool) {
         if (pool !== this._selected) {
+            sessionStorage.setItem(SELECTED, pool);
             this._selected = pool;
-            this._details = undefined;
+            this._details = this._stored = this._problem = undefined;
         }
-        const details = (await this.#rpc.details({ pool })).result;
+        if (!this._declared) {
+            this.#load('_declared', 'declaredMethods');
+        }
+        this.#load('_details', 'details', { pool });
+        this.#load('_stored', 'storedTasks', { pool });
+    }
+
+    async #load(property, method, parameters) {
+        const pool = this._selected;
+        if (this.#pending.has(method + pool)) {
+            return;
+        }
+        this.#pending.add(method + pool);
+        const answer = await this.#connection.call(method, parameters).catch((error) => (method === 'storedTasks' ? error : this[property]));
+        this.#pending.delete(method + pool);
         if (pool === this._selected) {
-            this._details = details;
+            this[property] = answer;
         }
     }
 
-    #resize = async (limits) => {
-        const problem = (await this.#rpc.resize({ pool: this._selected, ...limits })).result;
-        this._pools = (await this.#rpc.figures()).result;
-        return problem;
+    /** Changes the selected pool, and gives what went wrong, if anything. */
+    async #act(method, parameters) {
+        const pool = this._selected;
+        try {
+            const problem = await this.#connection.call(method, { pool, ...parameters });
+            const details = await this.#connection.call('details', { pool });
+            this._details = pool === this._selected ? details : this._details;
+            return problem;
+        } catch (error) {
+            return error.message;
+        }
+    }
+
+    #resize = (changes) => {
+        const sizes = { ...this._details.report, ...changes };
+        return this.#act('resize', { coreSize: `${sizes.coreSize}`, maxSize: `${sizes.maxSize}`, queueCapacity: `${sizes.queueCapacity}` });
+    };
+
+    #press = async (method, parameters) => {
+        this._problem = await this.#act(method, parameters);
     };
 
     render() {
-        const selected = this._pools?.find((pool) => pool.name === this._selected);
-        if (!selected) {
-            return nothing;
-        }
+        const notice = this._notice || this._problem;
         return html`
-            <nav>${this._pools.map((pool) => this.#tab(pool))}</nav>
-            <main>${keyed(selected.name, this.#pool(selected))}</main>
+            ${notice ? html`<p id="notice" role="alert">${notice}</p>` : nothing}
+            <div id="page" class=${this._notice ? 'stale' : ''}>
+                <nav>${this._samples?.map((sample) => this.#tab(sample))}</nav>
+                <main>${this._details ? keyed(this._selected, this.#pool(this._details)) : nothing}</main>
+            </div>
         `;
     }
 
-    #tab({ name, stats }) {
+    #tab({ pool, stats, outcomes }) {
         return html`
-            <button aria-current=${name === this._selected} @click=${() => this.#select(name)}>
-                ${name}
-                <small>${stats.active} of ${stats.limits.maxSize} active, ${stats.queued} queued</small>
+            <button aria-current=${pool === this._selected} @click=${() => this.#select(pool)}>
+                ${pool}
+                <small>${stats.paused ? 'paused, ' : ''}${stats.active} of ${stats.limits.maxSize} active, ${stats.queued} queued</small>
+                <small class="bad">${unsuccessful(outcomes).map(([name, count]) => `${number(count)} ${words(name)}`).join(', ')}</small>
             </button>
         `;
     }
 
-    #pool({ name, stats }) {
+    #pool({ report, policy, virtual, history, methods, keys, advice, advised }) {
+        const declared = (this._declared ?? []).filter(({ pool }) => pool === report.name);
+        const totals = Object.entries(report.outcomes).filter(([, count]) => count > 0).map(([name, count]) => `, ${number(count)} ${words(name)}`);
         return html`
-            ${Object.entries(this.#histories.get(name).charts()).map(
-                ([title, series]) => html`<section><h3>${title}</h3><pooled-chart .series=${series}></pooled-chart></section>`,
-            )}
-            <section>
-                <h3>Limits</h3>
-                <pooled-resize-form .limits=${stats.limits} .advised=${this._details?.advised} .resize=${this.#resize}></pooled-resize-form>
+            <section class="wide">
+                <h3>${report.name}</h3>
+                <p id="totals">
+                    Policy ${policy}, on ${virtual ? 'virtual' : 'platform'} threads. ${number(report.submitted)} submitted${totals}. ${number(report.retries)} retries.
+                </p>
+                <button id="pause" @click=${() => this.#press('setPaused', { paused: !report.paused })}>${report.paused ? 'Resume' : 'Pause'}</button>
             </section>
-            <section class="wide"><h3>Advice</h3><pre>${this._details?.advice}</pre></section>
-            <section class="wide"><h3>Methods</h3>${this.#methods(this._details?.methods ?? [])}</section>
-            <section class="wide"><h3>Running longest</h3>${this.#running(this._details?.running ?? [])}</section>
+            ${chartsOf(history).map((chart) => html`<section><h3>${chart.title}</h3><pooled-chart .chart=${chart}></pooled-chart></section>`)}
+            <section><h3>Limits</h3><pooled-resize-form .limits=${report} .resize=${this.#resize}></pooled-resize-form></section>
+            <section class="wide" id="methods"><h3>Methods</h3>${this._declared ? methodsTable(declared, methods) : nothing}</section>
+            <section class="wide" id="failures"><h3>Recent failures and refusals</h3>${failuresTable(report.failures)}</section>
+            <section class="wide"><h3>Advice</h3><pooled-advice .advice=${{ text: advice, limits: advised }} .resize=${this.#resize}></pooled-advice></section>
+            ${this.#storedTasks(declared)}
+            <section class="wide" id="keys"><h3>Busiest keys</h3>${keysTable(keys)}</section>
+            <section class="wide" id="tasks"><h3>Unfinished tasks, oldest first</h3>${unfinishedTasks(report)}</section>
         `;
     }
 
-    #methods(methods) {
-        if (methods.length === 0) {
-            return html`<p>No @Pooled method has been called on this pool yet.</p>`;
+    /** A pool can have stored tasks of a method that this build lacks. */
+    #storedTasks(declared) {
+        const stored = this._stored;
+        if (!stored || !(declared.some(({ durable }) => durable) || Object.values(stored).some(({ total }) => total > 0))) {
+            return nothing;
         }
-        return html`
-            <table>
-                <tr><th>Method</th><th>Calls</th><th>Mean wait, ms</th><th>Mean run, ms</th><th>Longest run, ms</th></tr>
-                ${methods.map(
-                    (method) => html`
-                        <tr>
-                            <td>${method.name}</td>
-                            <td>${number(method.calls)}</td>
-                            <td>${number(method.meanWaitMillis, 1)}</td>
-                            <td>${number(method.meanRunMillis, 1)}</td>
-                            <td>${number(method.maxRunMillis, 1)}</td>
-                        </tr>
-                    `,
-                )}
-            </table>
-        `;
-    }
-
-    #running(tasks) {
-        if (tasks.length === 0) {
-            return html`<p>Nothing is running.</p>`;
-        }
-        return repeat(
-            tasks,
-            (task) => task.thread + task.name,
-            (task) => html`
-                <details>
-                    <summary>${task.name} <span>for ${number(task.ageMillis / 1000, 1)} s on ${task.thread}</span></summary>
-                    <pre>${task.stack}</pre>
-                </details>
-            `,
-        );
+        const content = stored instanceof Error ? html`<p role="alert">${stored.message}</p>` : storedTables(stored, (method, id) => this.#press(method, { id }));
+        return html`<section class="wide" id="stored"><h3>Stored tasks</h3>${content}</section>`;
     }
 }
 

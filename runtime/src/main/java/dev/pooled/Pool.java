@@ -1,6 +1,7 @@
 package dev.pooled;
 
 import java.time.Duration;
+import java.util.List;
 
 /**
  * A named, bounded executor. Inject one with {@link PoolName}, or look it up in {@link Pools}.
@@ -46,6 +47,16 @@ public interface Pool extends PoolExecutor {
      */
     boolean awaitIdle(Duration timeout);
 
-    /** The sizes that would suit this pool's recent load. */
+    /**
+     * What is running and what is waiting. The pool does nothing for this until it is asked.
+     *
+     * @param limit the most tasks to list in each state
+     */
+    UnfinishedTasks unfinishedTasks(int limit);
+
+    /** The 100 kinds of failure and refusal that were seen last, the latest first. */
+    List<RecentFailure> recentFailures();
+
+    /** The sizes that would have suited this pool's last busy period. */
     SizingAdvice advice();
 }

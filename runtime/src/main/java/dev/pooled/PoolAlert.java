@@ -1,7 +1,8 @@
 package dev.pooled;
 
 /**
- * A CDI event: a pool has stayed past a threshold for two checks. It is not fired again until the pool has recovered.
+ * A CDI event: a pool has stayed past a threshold for two checks. It is not fired again until the pool has recovered,
+ * except that {@link Kind#HUNG} is fired whenever more tasks are stuck.
  *
  * @param pool the pool's name
  * @param kind the threshold

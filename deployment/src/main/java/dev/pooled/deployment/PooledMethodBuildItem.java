@@ -1,8 +1,11 @@
 package dev.pooled.deployment;
 
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.invoke.MethodCatalog;
 import io.quarkus.builder.item.MultiBuildItem;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationValue;
@@ -105,6 +108,25 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
         return isFromSpring()
                 ? AnnotationInstance.builder(Annotations.POOLED).value(pool).build()
                 : AnnotationInstance.create(Annotations.POOLED, null, origin.values());
+    }
+
+    /** What the Dev UI says of it before its first call. */
+    public Map<String, Object> summary(String defaultPool) {
+        String parameters = method.parameterTypes().stream()
+                .map(parameter -> parameter.toString().replaceAll("[\\w.$]*[.$]", ""))
+                .collect(Collectors.joining(", "));
+        return Map.of(
+                "pool",
+                pool.isEmpty() ? defaultPool : pool,
+                "id",
+                MethodCatalog.idOf(
+                        method.declaringClass().name().toString(),
+                        method.name(),
+                        MethodsProcessor.parameterTypesOf(method)),
+                "name",
+                Annotations.nameOf(method) + "(" + parameters + ")",
+                "durable",
+                isDurable());
     }
 
     /** Such as {@code @Pooled("email") on Mailer#send}. */

@@ -66,7 +66,7 @@ class ArchitectureTest {
         "com.arjuna.., JtaTransactions",
         "io.quarkus.security.., IdentityCarrier",
         "io.opentelemetry.., TraceCarrier",
-        "io.vertx.., Vertx\\w+|DrainingChannels",
+        "io.vertx.., Vertx\\w+|DrainingChannels|endpoint\\..*",
         "jakarta.ws.rs.., rest\\..*",
         "org.jboss.resteasy.., rest\\..*",
         "org.eclipse.microprofile.reactive.messaging.., DrainingChannels",

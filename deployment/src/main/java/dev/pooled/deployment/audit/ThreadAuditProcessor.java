@@ -37,7 +37,7 @@ class ThreadAuditProcessor {
             PooledBuildConfig config, ApplicationCodeBuildItem code, BuildProducer<ProblemBuildItem> problems) {
         Mode mode = modeOf(config.audit().strip(), problems);
         if (mode == Mode.OFF) {
-            return new FindingsBuildItem(List.of());
+            return new FindingsBuildItem(false, List.of());
         }
         Predicate<String> ignored = matcherOf(config.auditIgnore().orElse(List.of()));
         List<Finding> findings = ThreadAudit.of(code.classes()).stream()
@@ -54,7 +54,7 @@ class ThreadAuditProcessor {
                 LOG.warn(report);
             }
         }
-        return new FindingsBuildItem(findings);
+        return new FindingsBuildItem(true, findings);
     }
 
     /** A name covers all that is inside it, and a star stands for any text. */

@@ -16,7 +16,6 @@ final class AdvisorTrial {
     private static final int QUEUE = 200;
     private static final Duration RUN = Duration.ofSeconds(1);
 
-    /** More than the advisor remembers at the monitor interval of this trial, so that it forgets the last load. */
     private static final Duration OBSERVATION = Duration.ofSeconds(4);
 
     private AdvisorTrial() {}
@@ -47,9 +46,10 @@ final class AdvisorTrial {
                 .orElseThrow()
                 .getKey();
         for (int badSize : List.of(1, 200)) {
-            throughput(badSize, task, OBSERVATION);
-            int advised =
-                    Application.pool("block").advice().limits().orElseThrow().maxSize();
+            // A pool remembers its last busy period, so each trial has its own.
+            Pool fresh = Application.pool("trial-" + waitMillis + "-" + badSize);
+            throughput(fresh, badSize, task, OBSERVATION);
+            int advised = fresh.advice().limits().orElseThrow().maxSize();
             double reached = throughput(advised, task, RUN.multipliedBy(2));
             System.out.printf(
                     Locale.ROOT,
@@ -63,9 +63,13 @@ final class AdvisorTrial {
         }
     }
 
-    /** The pool's policy is to block, so one producer keeps it full. */
+    /** Under the policy block, only the pool's threads run tasks. */
     private static double throughput(int threads, Runnable task, Duration time) {
-        Pool pool = Application.pool("block");
+        return throughput(Application.pool("block"), threads, task, time);
+    }
+
+    /** One producer keeps the pool full. */
+    private static double throughput(Pool pool, int threads, Runnable task, Duration time) {
         pool.resize(new PoolLimits(threads, threads, QUEUE));
         long start = System.nanoTime();
         long tasks = 0;

@@ -8,6 +8,7 @@ import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.TaskFailed;
 import io.opentelemetry.api.trace.Span;
+import io.quarkus.arc.Arc;
 import io.quarkus.rest.client.reactive.QuarkusRestClientBuilder;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.test.junit.QuarkusTest;
@@ -26,6 +27,9 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.UriInfo;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +40,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.rest.client.annotation.RegisterClientHeaders;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
+import org.jboss.logmanager.MDC;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -64,6 +69,37 @@ class VertxTest extends Harness {
     void aRestClientPropagatesTheCallersHeaders(String route) {
         for (String user : List.of("ann", "bob")) {
             assertThat(get("/calls/headers/" + route, user).join().body()).isEqualTo(user);
+        }
+    }
+
+    @Test
+    void aTasksContextHasItsMdcEvenIfAnotherThreadIsTheFirstToUseIt() {
+        MDC.put("request", "late");
+        io.vertx.core.Context context =
+                pools.get("one").supplyAsync(Vertx::currentContext).join();
+        MDC.clear();
+
+        CompletableFuture<String> seen = new CompletableFuture<>();
+        context.runOnContext(ignored -> seen.complete(
+                MDC.get("request") + " " + Arc.container().requestContext().isActive()));
+
+        assertThat(seen.join()).isEqualTo("late false");
+    }
+
+    @Test
+    void theFirstUseOfItsContextLeavesATaskItsCallersClassLoader() throws IOException {
+        ClassLoader own = Thread.currentThread().getContextClassLoader();
+        try (URLClassLoader other = new URLClassLoader(new URL[0], own)) {
+            Thread.currentThread().setContextClassLoader(other);
+
+            CompletableFuture<ClassLoader> seen = pools.get("one").supplyAsync(() -> {
+                MDC.put("used", "now");
+                return Thread.currentThread().getContextClassLoader();
+            });
+
+            assertThat(seen.join()).isSameAs(other);
+        } finally {
+            Thread.currentThread().setContextClassLoader(own);
         }
     }
 

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -35,7 +34,7 @@ final class Browser implements AutoCloseable {
                         "--disable-background-networking",
                         "--disable-component-update",
                         "--disable-sync",
-                        "--window-size=1560,1160",
+                        "--window-size=1560,1800",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
@@ -67,10 +66,21 @@ final class Browser implements AutoCloseable {
     }
 
     void type(String field, String text) {
-        all(field)
-                .get(0)
-                .findElement(By.cssSelector("input"))
-                .sendKeys(org.openqa.selenium.Keys.chord(org.openqa.selenium.Keys.CONTROL, "a"), text);
+        all(field).get(0).sendKeys(org.openqa.selenium.Keys.chord(org.openqa.selenium.Keys.CONTROL, "a"), text);
+    }
+
+    /** Clicks the first such element whose text begins so. */
+    void click(String selector, String text) {
+        all(selector).stream()
+                .filter(element -> element.getDomProperty("textContent").strip().startsWith(text))
+                .findFirst()
+                .orElseThrow()
+                .click();
+    }
+
+    String clipboard() {
+        driver.setPermission("clipboard-read", "granted");
+        return (String) driver.executeAsyncScript("navigator.clipboard.readText().then(arguments[0])");
     }
 
     void screenshot(String name) throws IOException {

@@ -1,23 +1,45 @@
 package dev.pooled.operations;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
+import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import java.util.Random;
+import jakarta.ws.rs.QueryParam;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jboss.logmanager.MDC;
 
-/** An application with work that never ends by itself, and a steady load on request. */
+/** An application with work that never ends by itself, and each other kind of load on request. */
 @Path("/")
 @ApplicationScoped
 public class Kitchen {
 
-    private final Random random = new Random(1);
+    static final String SETTINGS = """
+        quarkus.http.host=127.0.0.1
+        quarkus.devservices.enabled=false
+        quarkus.datasource.db-kind=h2
+        quarkus.datasource.jdbc.url=jdbc:h2:mem:kitchen;DB_CLOSE_DELAY=-1
+        quarkus.log.category."dev.pooled.runtime.report".level=OFF
+        quarkus.pooled.orders.core-size=4
+        quarkus.pooled.orders.max-size=8
+        quarkus.pooled.orders.queue-capacity=60
+        quarkus.pooled.mails.max-size=1
+        quarkus.pooled.mails.queue-capacity=34
+        quarkus.pooled.mails.rejection-policy=discard
+        """;
+
+    private static final String HOSTILE = "<b id=injected>";
+
+    void start(@Observes StartupEvent event) {
+        // A test breaks the start here.
+    }
 
     @GET
     @Path("version")
@@ -33,25 +55,69 @@ public class Kitchen {
 
     @Pooled("orders")
     void simmerForever() throws InterruptedException {
-        Thread.currentThread()
-                .setName("<b id=injected>" + Thread.currentThread().getName() + "</b>");
+        Thread.currentThread().setName(HOSTILE + Thread.currentThread().getName());
         new CountDownLatch(1).await();
     }
 
     @GET
     @Path("rush")
-    public void rush() {
-        for (int i = random.nextInt(6); i > 0; i--) {
-            cook(random.nextInt(100));
+    public void rush(@QueryParam("count") int count) {
+        IntStream.range(0, count).forEach(i -> cook(i));
+    }
+
+    @Pooled("orders")
+    void cook(int number) {
+        LockSupport.parkNanos(MILLISECONDS.toNanos(50 + number));
+    }
+
+    @GET
+    @Path("burn")
+    public void burn() {
+        IntStream.range(0, 5).forEach(i -> cook("toast"));
+    }
+
+    @Pooled("orders")
+    void cook(String dish) {
+        throw new IllegalStateException(HOSTILE + "burnt");
+    }
+
+    @GET
+    @Path("queue")
+    public void queue() throws InterruptedException {
+        MDC.put("guest", HOSTILE);
+        for (int i = 0; i < 26; i++) {
+            serve(HOSTILE + "table");
         }
     }
 
     @Pooled("orders")
-    CompletableFuture<Integer> cook(int difficulty) {
-        LockSupport.parkNanos(MILLISECONDS.toNanos(100 + difficulty));
-        return difficulty < 95
-                ? completedFuture(difficulty)
-                : CompletableFuture.failedFuture(new IllegalStateException("burnt"));
+    void serve(@PoolKey String table) throws InterruptedException {
+        new CountDownLatch(1).await();
+    }
+
+    @GET
+    @Path("mail")
+    public void mail() {
+        CompletableFuture<Void> allCalled = new CompletableFuture<>();
+        IntStream.range(0, 70).forEach(i -> send(allCalled));
+        allCalled.complete(null);
+    }
+
+    @Pooled("mails")
+    void send(CompletableFuture<Void> allCalled) {
+        allCalled.join();
+        LockSupport.parkNanos(MILLISECONDS.toNanos(30));
+    }
+
+    @GET
+    @Path("store")
+    public void store() {
+        bill();
+    }
+
+    @Pooled(value = "orders", durable = true, attempts = 1)
+    void bill() {
+        throw new IllegalStateException(HOSTILE + "unpaid");
     }
 
     Thread unmanaged() {

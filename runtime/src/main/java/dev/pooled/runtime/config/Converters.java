@@ -177,7 +177,7 @@ public final class Converters {
     }
 
     /** NaN if the text is no size. */
-    static double sizeOf(String text) {
+    public static double sizeOf(String text) {
         Matcher match = SIZE.matcher(text);
         if (!match.matches()) {
             return Double.NaN;

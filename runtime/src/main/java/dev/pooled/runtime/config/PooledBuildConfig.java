@@ -5,6 +5,7 @@ import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithParentName;
 import java.util.List;
@@ -28,6 +29,11 @@ public interface PooledBuildConfig {
 
     /** Packages, classes and methods that the audit passes over, such as {@code com.acme.legacy.*} or {@code com.acme.Boot#start}. */
     Optional<List<String>> auditIgnore();
+
+    /** Whether {@code /q/pooled} lists each pool's unfinished tasks and recent failures as JSON. */
+    @WithDefault("false")
+    @WithConverter(Converters.Flag.class)
+    boolean endpointEnabled();
 
     /** Durable tasks. */
     Durable durable();

@@ -1,24 +1,34 @@
 package dev.pooled.runtime.devui;
 
+import dev.pooled.Outcome;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** Times each method for the Dev UI, with or without Micrometer. */
+/** Times each method and counts its outcomes for the Dev UI, with or without Micrometer. */
 @Singleton
 public class MethodTimings implements Timekeeping {
 
-    /** One row of the page's table. */
-    public record Row(String name, long calls, double meanWaitMillis, double meanRunMillis, double maxRunMillis) {}
+    /** The figures of one method, which goes by {@link MethodCatalog#idOf}. */
+    public record Row(
+            String id,
+            long runs,
+            double meanWaitMillis,
+            double meanRunMillis,
+            double maxRunMillis,
+            Map<Outcome, Long> unsuccessful) {}
 
-    private final Queue<Timing> timings = new ConcurrentLinkedQueue<>();
+    private record Key(String pool, String id) {}
+
+    private final Map<Key, Timing> timings = new ConcurrentHashMap<>();
 
     @Override
     public boolean publishesMetrics() {
@@ -32,29 +42,22 @@ public class MethodTimings implements Timekeeping {
 
     @Override
     public TaskTimer timerFor(String pool, Method method) {
-        Timing timing = new Timing(pool, Body.nameOf(method));
-        timings.add(timing);
-        return timing;
+        return timings.computeIfAbsent(
+                new Key(pool, MethodCatalog.idOf(method.getDeclaringClass(), method)), key -> new Timing());
     }
 
     List<Row> of(String pool) {
-        return timings.stream()
-                .filter(timing -> timing.pool.equals(pool))
-                .map(Timing::row)
+        return timings.entrySet().stream()
+                .filter(entry -> entry.getKey().pool().equals(pool))
+                .map(entry -> entry.getValue().row(entry.getKey().id()))
                 .toList();
     }
 
     private static final class Timing implements TaskTimer {
 
-        private final String pool;
-        private final String name;
         private final LongSummaryStatistics waits = new LongSummaryStatistics();
         private final LongSummaryStatistics runs = new LongSummaryStatistics();
-
-        Timing(String pool, String name) {
-            this.pool = pool;
-            this.name = name;
-        }
+        private final Map<Outcome, Long> unsuccessful = new EnumMap<>(Outcome.class);
 
         @Override
         public synchronized void record(long waitNanos, long runNanos) {
@@ -62,13 +65,19 @@ public class MethodTimings implements Timekeeping {
             runs.accept(runNanos);
         }
 
-        synchronized Row row() {
+        @Override
+        public synchronized void ended(Outcome outcome) {
+            unsuccessful.merge(outcome, 1L, Long::sum);
+        }
+
+        synchronized Row row(String id) {
             return new Row(
-                    name,
+                    id,
                     runs.getCount(),
                     waits.getAverage() / 1e6,
                     runs.getAverage() / 1e6,
-                    Math.max(runs.getMax(), 0) / 1e6);
+                    Math.max(runs.getMax(), 0) / 1e6,
+                    new EnumMap<>(unsuccessful));
         }
     }
 }

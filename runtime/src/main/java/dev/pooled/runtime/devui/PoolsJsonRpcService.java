@@ -1,75 +1,146 @@
 package dev.pooled.runtime.devui;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import dev.pooled.Outcome;
+import dev.pooled.DurableTasks;
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
+import dev.pooled.StoredTask;
 import dev.pooled.runtime.PoolRegistry;
+import dev.pooled.runtime.config.Converters;
 import dev.pooled.runtime.engine.Activity;
-import dev.pooled.runtime.engine.Snapshot;
-import java.util.Arrays;
-import java.util.EnumMap;
+import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.engine.KeyBacklog;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.report.PoolReport;
+import io.smallrye.mutiny.Multi;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Dev UI page asks for. */
+/** What the Dev UI page asks for. Each action answers with what went wrong, or with an empty string. */
 public class PoolsJsonRpcService {
 
-    private static final int MAX_RUNNING_TASKS = 20;
+    private static final int ROWS = 20;
+    private static final int MAX_KEY_CHARS = 200;
 
-    /** A pool's figures. The page works rates out from two of these. */
-    public record Figures(String name, Snapshot stats, Map<Outcome, Long> outcomes) {}
+    /** The first rows of a list. */
+    public record Rows<T>(long total, List<T> first) {}
 
-    /** A task that is running. */
-    public record Running(String name, String thread, long ageMillis, String stack) {}
+    /** A key and the number of its tasks that are waiting. */
+    public record Key(String key, int waiting) {}
+
+    /** A durable task. */
+    public record Stored(
+            String id,
+            String method,
+            int attempts,
+            long due,
+            @Nullable String lastError) {}
 
     /** What is shown for the selected pool alone. */
     public record Details(
+            Map<String, Object> report,
+            String policy,
+            boolean virtual,
+            List<PoolSampler.Sample> history,
             List<MethodTimings.Row> methods,
-            List<Running> running,
+            Rows<Key> keys,
             String advice,
             @Nullable PoolLimits advised) {}
 
     private final PoolRegistry pools;
+    private final PoolSampler sampler;
     private final MethodTimings timings;
+    private final DurableTasks stored;
 
-    PoolsJsonRpcService(PoolRegistry pools, MethodTimings timings) {
+    PoolsJsonRpcService(PoolRegistry pools, PoolSampler sampler, MethodTimings timings, DurableTasks stored) {
         this.pools = pools;
+        this.sampler = sampler;
         this.timings = timings;
+        this.stored = stored;
     }
 
-    public List<Figures> figures() {
-        return pools.all().stream().map(pool -> figuresOf(pool.name())).toList();
-    }
-
-    private Figures figuresOf(String pool) {
-        Snapshot stats = pools.get(pool).stats();
-        Map<Outcome, Long> outcomes = new EnumMap<>(Outcome.class);
-        Arrays.stream(Outcome.values()).forEach(outcome -> outcomes.put(outcome, stats.count(outcome)));
-        return new Figures(pool, stats, outcomes);
+    public Multi<List<PoolSampler.Sample>> rounds() {
+        return sampler.rounds();
     }
 
     public Details details(String pool) {
-        List<Running> running = pools.dispatcherOf(pool).engine().activities().stream()
-                .filter(task -> task.kind() == Activity.Kind.BODY)
-                .limit(MAX_RUNNING_TASKS)
-                .map(task -> new Running(
-                        task.name(), task.threadName(), NANOSECONDS.toMillis(task.ageNanos()), task.stack()))
-                .toList();
-        SizingAdvice advice = pools.get(pool).advice();
+        ManagedPool chosen = pools.get(pool);
+        EngineSettings settings = chosen.watched().settings().engine();
+        SizingAdvice advice = chosen.advice();
         return new Details(
-                timings.of(pool), running, advice.explanation(), advice.limits().orElse(null));
+                PoolReport.of(chosen, ROWS),
+                Converters.spelling(settings.policy()),
+                settings.threadPerTask(),
+                sampler.historyOf(pool),
+                timings.of(pool),
+                busiest(chosen.dispatcher().engine().keyBacklogs()),
+                advice.explanation(),
+                advice.limits().orElse(null));
     }
 
-    /** Returns what is wrong with the limits, or nothing. */
-    public String resize(String pool, int coreSize, int maxSize, int queueCapacity) {
+    private static Rows<Key> busiest(List<KeyBacklog> keys) {
+        return new Rows<>(
+                keys.size(),
+                keys.stream()
+                        .sorted(Comparator.comparingInt(KeyBacklog::waiting).reversed())
+                        .limit(ROWS)
+                        .map(backlog -> {
+                            String key = Activity.textOf(backlog.key());
+                            return new Key(key.substring(0, Math.min(key.length(), MAX_KEY_CHARS)), backlog.waiting());
+                        })
+                        .toList());
+    }
+
+    /** Takes the sizes as they would be written in {@code application.properties}. */
+    public String resize(String pool, String coreSize, String maxSize, String queueCapacity) {
+        ManagedPool chosen = pools.get(pool);
         try {
-            pools.get(pool).resize(new PoolLimits(coreSize, maxSize, queueCapacity));
+            int max = sizeOf("Max", maxSize, 1, chosen.watched().threadCeiling());
+            chosen.resize(new PoolLimits(
+                    sizeOf("Core", coreSize, 0, max),
+                    max,
+                    sizeOf("Queue", queueCapacity, 0, PoolLimits.MAX_QUEUE_CAPACITY)));
             return "";
         } catch (IllegalArgumentException e) {
             return String.valueOf(e.getMessage());
         }
+    }
+
+    private static int sizeOf(String field, String text, int min, int max) {
+        double size = Converters.sizeOf(text.strip());
+        if (size >= min && size <= max) {
+            return (int) size;
+        }
+        throw new IllegalArgumentException(field + " must be a whole number from " + min + " to " + max
+                + ", or a multiple of the processors such as 4C.");
+    }
+
+    public String setPaused(String pool, boolean paused) {
+        pools.get(pool).watched().setPaused(paused);
+        return "";
+    }
+
+    public Map<String, Object> storedTasks(String pool) {
+        return PoolReport.byName(
+                StoredTask.State.values(),
+                state -> new Rows<>(
+                        stored.count(pool, state),
+                        stored.list(pool, state, ROWS).stream()
+                                .map(task -> new Stored(
+                                        task.id(),
+                                        task.method(),
+                                        task.attempts(),
+                                        task.due().toEpochMilli(),
+                                        task.lastError()))
+                                .toList()));
+    }
+
+    public String retryStored(String pool, String id) {
+        return stored.retry(pool, id) ? "" : "The task is running or gone.";
+    }
+
+    public String deleteStored(String pool, String id) {
+        return stored.delete(pool, id) ? "" : "The task is running or gone.";
     }
 }

@@ -10,10 +10,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a stored task, from its claim until its end has been written. */
 final class ClaimedTask {
+
+    private static final Logger LOG = Logger.getLogger(ClaimedTask.class);
 
     final Claim claim;
     final DurableMethod method;
@@ -33,6 +36,9 @@ final class ClaimedTask {
     @GuardedBy("this")
     private boolean inBody;
 
+    @GuardedBy("this")
+    private boolean began;
+
     /** The consumer is told when the attempt has an outcome and its body has returned, so that attempts cannot overlap. */
     ClaimedTask(Claim claim, DurableMethod method, Consumer<ClaimedTask> whenOver) {
         this.claim = claim;
@@ -49,7 +55,7 @@ final class ClaimedTask {
         } catch (IOException | RuntimeException | LinkageError e) {
             problem = new IllegalStateException(
                     "The stored call " + claim.id() + " no longer fits " + method.id()
-                            + ". Make its parameters fit again and retry it, or delete it.",
+                            + ". Retry it when every replica has parameters that fit it, or delete it.",
                     e);
         }
         this.arguments = values;
@@ -82,6 +88,7 @@ final class ClaimedTask {
                 return null;
             }
             inBody = true;
+            began = true;
         }
         try {
             return body.call();
@@ -104,6 +111,9 @@ final class ClaimedTask {
         }
         failure = how == Outcome.FAILED || how == Outcome.TIMED_OUT ? cause : null;
         outcome = how;
+        if (how == Outcome.ABANDONED && began) {
+            LOG.infof("Task %s of %s was interrupted by the shutdown, and will run again", claim.id(), method.id());
+        }
         if (!inBody) {
             whenOver.accept(this);
         }

@@ -48,7 +48,8 @@ final class DurableMethod implements Body<ClaimedTask> {
         this.format = new CallFormat(entry.id(), List.of(method.getGenericParameterTypes()), mapper);
         // With a lane of its own, it takes turns with the pool's other tasks.
         TaskOptions options = new TaskOptions(new TaskKey(this, false), entry.priority(), 1, null);
-        this.settings = new MethodSettings(Body.nameOf(method), options, MethodCatalog.NO_KEY, entry.abortOn());
+        this.settings = new MethodSettings(
+                Body.nameOf(method), Body.signatureOf(method), options, MethodCatalog.NO_KEY, entry.abortOn());
         this.site = pools.dispatcherOf(entry.pool())
                 .methodSite(Task.Kind.STORED, this, pools.timerFor(entry.pool(), method));
     }
@@ -116,6 +117,16 @@ final class DurableMethod implements Body<ClaimedTask> {
     @Override
     public String name(ClaimedTask claimed) {
         return settings.name();
+    }
+
+    @Override
+    public String signature(ClaimedTask claimed) {
+        return settings.signature();
+    }
+
+    @Override
+    public int earlierAttempts(ClaimedTask claimed) {
+        return claimed.claim.failedAttempts();
     }
 
     @Override

@@ -41,7 +41,7 @@ record Storing(DurableMethod method, TaskTable table, Claimer claimer, Clock clo
         Instant due = method.dueTimeOf(arguments, clock.instant());
         switch (transactions.current()) {
             case ACTIVE -> {
-                table.insert(method.id(), method.entry.pool(), data, due);
+                insertInTransaction(data, due);
                 transactions.whenEnded(committed -> {
                     if (committed) {
                         claimer.expect(method, due);
@@ -63,6 +63,19 @@ record Storing(DurableMethod method, TaskTable table, Claimer claimer, Clock clo
             case ROLLBACK_ONLY -> {
                 // The row would be rolled back.
             }
+        }
+    }
+
+    private void insertInTransaction(byte[] data, Instant due) {
+        try {
+            table.insert(method.id(), method.entry.pool(), data, due);
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "A call of " + method.id()
+                            + " could not be stored in its caller's transaction. If that already uses another data source, "
+                            + "name that one in quarkus.pooled.durable.datasource, or set jdbc.transactions=xa on both. "
+                            + e.getMessage(),
+                    e.getCause());
         }
     }
 }

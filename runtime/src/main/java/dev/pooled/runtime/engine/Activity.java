@@ -2,62 +2,68 @@ package dev.pooled.runtime.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pooled.UnfinishedTask;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Something that a task has been doing for a while. It is read as it goes on, so it is a close estimate.
  *
- * @param thread the thread that does it, which a pending stage does not have
+ * @param thread the thread that does it, if any
  */
-public record Activity(Kind kind, Task task, @Nullable Thread thread, long ageNanos) {
+public record Activity(
+        UnfinishedTask.State state, Task task, @Nullable Thread thread, long ageNanos) {
 
-    /** What the task is doing. */
-    public enum Kind {
-        /** Its body is running. */
-        BODY,
-        /** The stage that its body returned is unfinished. */
-        STAGE,
-        /** Observers, or the callbacks of its future, are running. */
-        CALLBACKS
-    }
-
-    static List<Activity> listAll(Scheduler scheduler, long now) {
+    /** The bodies, returned stages and callbacks that are under way. */
+    static List<Activity> listStarted(Scheduler scheduler, long now) {
         List<Activity> activities = new ArrayList<>();
         for (Run run : scheduler.runs.toList()) {
             long beganAt = run.beganAt;
-            if (beganAt != Run.NOT_BEGUN) {
-                activities.add(new Activity(Kind.BODY, run.task, run.thread.thread, now - beganAt));
-            }
+            activities.add(new Activity(
+                    UnfinishedTask.State.RUNNING,
+                    run.task,
+                    run.thread.thread,
+                    beganAt == Run.NOT_BEGUN ? 0 : now - beganAt));
         }
         for (Task task : scheduler.tasks.in(TaskState.AWAITING_STAGE)) {
-            activities.add(new Activity(Kind.STAGE, task, null, now - requireNonNull(task.run).beganAt));
+            activities.add(new Activity(
+                    UnfinishedTask.State.AWAITING_STAGE, task, null, now - requireNonNull(task.run).beganAt));
         }
         for (Task task : scheduler.tasks.in(TaskState.ENDED, TaskState.HANDED_OFF)) {
             Thread deliverer = task.deliverer;
             if (deliverer != null) {
-                activities.add(new Activity(Kind.CALLBACKS, task, deliverer, now - task.deliveryBeganAt));
+                activities.add(
+                        new Activity(UnfinishedTask.State.IN_CALLBACKS, task, deliverer, now - task.deliveryBeganAt));
             }
         }
         return activities;
     }
 
-    /** The task's code, as {@code Class#method}. */
-    public String name() {
-        return task.describe(true).name();
+    /** Call with no lock held, since it reads a stack and turns the application's MDC values into text. */
+    public UnfinishedTask describe() {
+        Map<String, String> mdc = new TreeMap<>();
+        task.mdc().forEach((key, value) -> mdc.put(key, textOf(value)));
+        return new UnfinishedTask(
+                task.signature(),
+                state,
+                Duration.ofNanos(Math.max(ageNanos, 0)),
+                task.attempt(),
+                Collections.unmodifiableMap(mdc),
+                thread == null ? null : thread.getName(),
+                thread == null ? List.of() : List.of(thread.getStackTrace()));
     }
 
-    public String threadName() {
-        return thread == null ? "" : thread.getName();
-    }
-
-    /** The thread's stack at this moment, one frame a line. */
-    public String stack() {
-        return Arrays.stream(thread == null ? new StackTraceElement[0] : thread.getStackTrace())
-                .map(frame -> "\tat " + frame)
-                .collect(Collectors.joining("\n"));
+    /** A value of the application's may be a proxy that works only inside a request. */
+    public static String textOf(@Nullable Object value) {
+        try {
+            return "" + value;
+        } catch (RuntimeException e) {
+            return requireNonNull(value).getClass().getName();
+        }
     }
 }

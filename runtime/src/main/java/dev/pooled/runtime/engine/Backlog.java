@@ -293,7 +293,7 @@ final class Backlog {
         allLanes().forEach(this::refresh);
     }
 
-    private List<Lane> allLanes() {
+    List<Lane> allLanes() {
         List<Lane> all = new ArrayList<>(List.of(withoutKey));
         all.add(parts);
         all.addAll(lanes.all());

@@ -20,6 +20,7 @@ final class Counters {
     long retries;
     long callerRuns;
     long blocked;
+    long pauses;
     long completed;
     long waitNanos;
     long runNanos;

@@ -46,7 +46,7 @@ final class Deadlines {
         boolean ended = engine.update(
                 scheduler -> scheduler.endAttempt(run, Outcome.TIMED_OUT, failure, retryAt, TaskState.UNDELIVERED));
         if (ended && retryAt != Alarm.NEVER) {
-            onCallbackThread(task, () -> runner.cleanUpAttempt(task, Outcome.TIMED_OUT));
+            onCallbackThread(task, () -> runner.cleanUpAttempt(task, Outcome.TIMED_OUT, failure));
         }
     }
 

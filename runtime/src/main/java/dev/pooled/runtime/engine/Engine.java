@@ -9,6 +9,7 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import dev.pooled.UnfinishedTasks;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -343,7 +344,15 @@ public final class Engine {
 
     /** What the tasks that have started are doing. */
     public List<Activity> activities() {
-        return update(host.now(), Activity::listAll);
+        return update(host.now(), Activity::listStarted);
+    }
+
+    public UnfinishedTasks unfinishedTasks(int limit) {
+        return update(rules -> new TaskListing(rules, limit, host.now())).describe();
+    }
+
+    public List<KeyBacklog> keyBacklogs() {
+        return update(KeyBacklog::listAll);
     }
 
     // The lock

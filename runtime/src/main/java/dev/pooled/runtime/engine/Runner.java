@@ -98,7 +98,7 @@ final class Runner {
         if (!undecided) {
             task.returnedLate();
         } else if (run.retryAt != Alarm.NEVER) {
-            cleanUpAttempt(task, run.outcome);
+            cleanUpAttempt(task, run.outcome, (Throwable) requireNonNull(run.result));
         } else {
             deliverHere(task, run.thread, run.endedAt);
             return true;
@@ -124,11 +124,11 @@ final class Runner {
     }
 
     /** Closes what a failed attempt has left behind, so that the next does not overlap with it. */
-    void cleanUpAttempt(Task task, Outcome outcome) {
+    void cleanUpAttempt(Task task, Outcome outcome, Throwable failure) {
         if (task.continuation != null) {
             close(task.continuation);
         }
-        task.attemptFailed(outcome);
+        task.attemptFailed(outcome, failure);
         engine.change(scheduler -> scheduler.cleanedUp(task));
     }
 
@@ -189,7 +189,7 @@ final class Runner {
             if (retryAt == Alarm.NEVER) {
                 deliver(task);
             } else {
-                cleanUpAttempt(task, outcome);
+                cleanUpAttempt(task, outcome, requireNonNull(failure));
             }
         } catch (Throwable error) {
             task.error = error;

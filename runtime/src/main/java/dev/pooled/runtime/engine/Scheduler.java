@@ -362,6 +362,7 @@ final class Scheduler {
     boolean setPaused(boolean paused) {
         boolean changed = throttle.paused != paused;
         throttle.paused = paused;
+        counters.pauses += changed && paused ? 1 : 0;
         return changed;
     }
 
@@ -391,6 +392,11 @@ final class Scheduler {
                 counters.completed,
                 counters.waitNanos,
                 counters.runNanos,
+                counters.busyNanos,
+                counters.busyUntil,
+                throttle.paused,
+                counters.pauses,
+                throttle.limitsRate(),
                 counters.copyOutcomes());
     }
 }

@@ -14,6 +14,9 @@ import java.util.List;
  * @param completed the bodies that have returned or thrown
  * @param waitNanos how long those waited to start, in all
  * @param runNanos how long those ran, in all
+ * @param busyNanos for how long the pool has had tasks, up to the end of the last body
+ * @param busyUntil the time up to which that is counted
+ * @param pauses how often the pool has been paused
  * @param outcomes the count of each outcome, by ordinal
  */
 public record Snapshot(
@@ -30,6 +33,11 @@ public record Snapshot(
         long completed,
         long waitNanos,
         long runNanos,
+        long busyNanos,
+        long busyUntil,
+        boolean paused,
+        long pauses,
+        boolean limitsRate,
         List<Long> outcomes)
         implements PoolStats {
 
@@ -45,6 +53,16 @@ public record Snapshot(
     /** The tasks that were turned away. */
     public long refused() {
         return count(Outcome.REJECTED) + count(Outcome.DISCARDED);
+    }
+
+    /** The tasks that were turned away or waited in vain. */
+    public long lost() {
+        return refused() + count(Outcome.EXPIRED);
+    }
+
+    /** The tasks that have an outcome. */
+    public long ended() {
+        return outcomes.stream().mapToLong(Long::longValue).sum();
     }
 
     @Override

@@ -73,6 +73,7 @@ final class Submitter {
     }
 
     boolean hold(Task task) {
+        task.submittedAt = host.now();
         task.followUp = ThreadState.originOf(ThreadState.current()) != null;
         return conclude(task, engine.update(task, (scheduler, offered) -> scheduler.admission.hold(offered)), null);
     }

@@ -2,6 +2,7 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One submission as the engine sees it. A subclass supplies the body, and delivers the outcome to the application. */
@@ -145,6 +146,21 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     /** Describes this task to the application. */
     protected abstract TaskInfo describe(boolean started);
 
+    /** Its name, with what tells it from an overload. */
+    protected String signature() {
+        return describe(false).name();
+    }
+
+    /** Its caller's MDC. */
+    protected Map<String, Object> mdc() {
+        return Map.of();
+    }
+
+    /** The attempt that it is making or waiting for, from 1. */
+    protected int attempt() {
+        return failedAttempts + 1;
+    }
+
     /**
      * Runs the body.
      *
@@ -186,7 +202,7 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     }
 
     /** Called, with no lock held, between a failed attempt and the next. */
-    protected void attemptFailed(Outcome outcome) {}
+    protected void attemptFailed(Outcome outcome, Throwable failure) {}
 
     /** Whether it has another unit of work, which may follow in the same run and counts as a task of its own. */
     protected boolean canRepeat() {

@@ -20,6 +20,11 @@ record CallBody(MethodSettings method) implements Body<InvocationContext> {
     }
 
     @Override
+    public String signature(InvocationContext call) {
+        return method.signature();
+    }
+
+    @Override
     public List<@Nullable Object> arguments(InvocationContext call) {
         return Call.argumentsOf(call);
     }

@@ -25,7 +25,7 @@ public record MethodCatalog(Map<String, String> inheritedPools, Map<String, Inte
         return type + "#" + method + parameterTypes;
     }
 
-    private static String idOf(Class<?> type, Method method) {
+    public static String idOf(Class<?> type, Method method) {
         return idOf(type.getName(), method.getName(), parameterTypesOf(method));
     }
 

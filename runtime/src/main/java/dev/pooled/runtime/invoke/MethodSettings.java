@@ -18,9 +18,11 @@ import java.util.stream.Stream;
  * What a method's annotations say about its tasks.
  *
  * @param name the method, as {@code Class#method}
+ * @param signature the same with the types of its parameters
  * @param keyPosition the parameter that is the key, or {@link MethodCatalog#NO_KEY}
  */
-public record MethodSettings(String name, TaskOptions options, int keyPosition, List<String> abortOn) {
+public record MethodSettings(
+        String name, String signature, TaskOptions options, int keyPosition, List<String> abortOn) {
 
     /** By name, since these are there only with their extensions. */
     private static final Set<String> NEVER_RETRIED = Set.of(
@@ -32,6 +34,7 @@ public record MethodSettings(String name, TaskOptions options, int keyPosition, 
     static MethodSettings of(Method method, Pooled pooled, MethodCatalog catalog) {
         return new MethodSettings(
                 Body.nameOf(method),
+                Body.signatureOf(method),
                 new TaskOptions(null, pooled.priority(), Math.max(pooled.attempts(), 1), null),
                 catalog.keyPositionOf(method),
                 Stream.of(pooled.abortOn()).map(Class::getName).toList());

@@ -96,6 +96,11 @@ final class PooledUni extends AbstractUni<Object> {
         }
 
         @Override
+        public String signature(Subscribing work) {
+            return method.signature();
+        }
+
+        @Override
         public boolean isRetriable(Throwable failure) {
             return method.isRetriable(failure);
         }

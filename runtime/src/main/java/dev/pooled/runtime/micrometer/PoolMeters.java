@@ -166,7 +166,7 @@ public class PoolMeters implements Timekeeping, MeterBinder {
                 now -> Math.max(now.limits().queueCapacity() - now.placesTaken(), 0));
         figures.gauge(
                 "pooled.pending.stages", null, "The tasks whose returned stage is unfinished", Snapshot::pendingStages);
-        figures.gauge("pooled.paused", null, "1 if the pool is paused, else 0", now -> engine.isPaused() ? 1 : 0);
+        figures.gauge("pooled.paused", null, "1 if the pool is paused, else 0", now -> now.paused() ? 1 : 0);
         figures.counter("pooled.retries", "The attempts after a task's first", Snapshot::retries)
                 .register(registry);
         figures.counter("executor.completed", "The tasks that have run", Snapshot::completed)

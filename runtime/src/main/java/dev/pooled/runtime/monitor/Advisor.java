@@ -1,16 +1,18 @@
 package dev.pooled.runtime.monitor;
 
 import dev.pooled.PoolLimits;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.engine.Snapshot;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Works out sizes from a load: the demand by Little's law, capped at what the processors can keep busy. */
 final class Advisor {
 
-    private static final int MIN_TASKS = 20;
     private static final double HEADROOM = 1.25;
 
     /** How far one piece of advice goes for a pool whose demand is hidden because it holds its callers back. */
@@ -18,46 +20,95 @@ final class Advisor {
 
     private static final int BLIND_MINIMUM = 100;
 
+    /** A pool with a rate limit that uses more of its threads than this is held back by those instead. */
+    private static final double THREADS_ARE_THE_LIMIT = 0.9;
+
+    private enum Restraint {
+        PAUSE("A pause"),
+        BLOCK("The policy block"),
+        RATE("A rate limit");
+
+        final String subject;
+
+        Restraint(String subject) {
+            this.subject = subject;
+        }
+    }
+
     private final String pool;
     private final Load load;
+    private final RejectionPolicy policy;
     private final int processors;
     private final int ceiling;
     private final StringBuilder text = new StringBuilder();
 
-    Advisor(String pool, Load load, int processors, int ceiling) {
+    Advisor(String pool, Load load, RejectionPolicy policy, int processors, int ceiling) {
         this.pool = pool;
         this.load = load;
+        this.policy = policy;
         this.processors = processors;
         this.ceiling = ceiling;
     }
 
     SizingAdvice advise() {
         long completed = load.increase(Snapshot::completed);
-        long onWorkers = completed - load.increase(Snapshot::callerRuns);
-        double seconds = load.nanos() / 1e9;
-        if (onWorkers < MIN_TASKS) {
+        if (!load.hasEnoughTasks()) {
             say(
-                    "Too little data: the pool's threads ran %d tasks in the last %.0f s, and advice needs %d.",
-                    Math.max(onWorkers, 0), seconds, MIN_TASKS);
+                    "Too little data: the pool's threads have run %d tasks lately, and advice needs %d.",
+                    load.ranOnWorkers(), Load.MIN_TASKS);
             return new SizingAdvice(Optional.empty(), text.toString());
         }
-        double arrivals = load.increase(Snapshot::submitted) / seconds;
+        long arrived = load.increase(Snapshot::submitted);
+        double seconds = Math.max(load.increase(Snapshot::busyNanos), 1) / 1e9;
         double run = millisEach(load.increase(Snapshot::runNanos), completed);
         double queued = millisEach(load.increase(Snapshot::waitNanos), completed);
         say(
-                "Over %.0f s, %.1f tasks arrived a second. Each was queued for %.3f ms and ran for %.3f ms.",
-                seconds, arrivals, queued, run);
+                "The last busy period was between %s and %s. The pool had work for %.3f s of it.",
+                load.began().truncatedTo(ChronoUnit.SECONDS),
+                load.ended().plusSeconds(1).truncatedTo(ChronoUnit.SECONDS),
+                seconds);
+        say(
+                "%d tasks arrived, of which %d were turned away. The others were each queued for %.3f ms and ran for %.3f ms.",
+                arrived, load.increase(Snapshot::lost), queued, run);
 
         double stalled = Double.isNaN(load.stalledShare()) ? 0 : run * load.stalledShare();
-        double compute = Math.min(millisEach(load.cpuNanos(), onWorkers), run);
+        double compute = Math.min(millisEach(load.cpuNanos(), load.ranOnWorkers()), run);
         double wait = Math.max(run - compute - stalled, 0);
-        double threads = Math.min(demand(arrivals, queued + compute + wait), cap(compute, wait, stalled));
-        int size = (int) Math.max(1, Math.min(Math.ceil(threads), ceiling));
+        double inUse = load.increase(Snapshot::runNanos) / 1e9 / seconds;
+        Restraint restraint = restraint(inUse);
+        double demand =
+                restraint == null ? demand(arrived / seconds, queued + compute + wait) : demandUnder(restraint, inUse);
+        int max = (int) Math.max(1, Math.min(Math.ceil(Math.min(demand, cap(compute, wait, stalled))), ceiling));
+        PoolLimits limits = load.to().limits();
+        int core = restraint == null ? max : Math.min(max, limits.coreSize());
+        text.append(Keys.of(pool, "core-size")).append('=').append(core).append('\n');
+        text.append(Keys.of(pool, "max-size")).append('=').append(max).append('\n');
+        return new SizingAdvice(Optional.of(new PoolLimits(core, max, limits.queueCapacity())), text.toString());
+    }
 
-        text.append(Keys.of(pool, "core-size")).append('=').append(size).append('\n');
-        text.append(Keys.of(pool, "max-size")).append('=').append(size).append('\n');
-        return new SizingAdvice(
-                Optional.of(new PoolLimits(size, size, load.to().limits().queueCapacity())), text.toString());
+    /** What has made tasks wait on purpose, if anything. */
+    private @Nullable Restraint restraint(double threadsInUse) {
+        if (load.from().paused() || load.increase(Snapshot::pauses) > 0) {
+            return Restraint.PAUSE;
+        }
+        if (policy == RejectionPolicy.BLOCK && load.increase(Snapshot::blocked) > 0) {
+            return Restraint.BLOCK;
+        }
+        return load.to().limitsRate()
+                        && threadsInUse
+                                < THREADS_ARE_THE_LIMIT * load.to().limits().maxSize()
+                ? Restraint.RATE
+                : null;
+    }
+
+    private double demandUnder(Restraint restraint, double threadsInUse) {
+        say(
+                "%s held tasks back, as it is meant to, so the sizes are not raised. %.1f threads were in use.",
+                restraint.subject, threadsInUse);
+        // Under a rate limit, the threads in use are all that the pool can ever need.
+        return Math.min(
+                restraint == Restraint.RATE ? threadsInUse * HEADROOM : Double.MAX_VALUE,
+                load.to().limits().maxSize());
     }
 
     private double demand(double arrivals, double millisInPool) {

@@ -1,19 +1,15 @@
 package dev.pooled.runtime.monitor;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.pooled.PoolAlert;
 import dev.pooled.PoolAlert.Kind;
 import dev.pooled.PoolLimits;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
-import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
@@ -28,11 +24,15 @@ final class Alerts {
     private final PoolSettings.Thresholds thresholds;
     private final Consumer<PoolAlert> listener;
     private final Map<Kind, Integer> checksPast = new EnumMap<>(Kind.class);
+    private final RejectionPolicy policy;
+    private final HungTasks hung;
     private long overflowsSeen;
 
-    Alerts(Engine engine, PoolSettings.Thresholds thresholds, Consumer<PoolAlert> listener) {
+    Alerts(Engine engine, PoolSettings settings, Consumer<PoolAlert> listener) {
         this.engine = engine;
-        this.thresholds = thresholds;
+        this.thresholds = settings.alerts();
+        this.policy = settings.engine().policy();
+        this.hung = new HungTasks(engine, thresholds.hungAfter());
         this.listener = listener;
     }
 
@@ -46,8 +46,8 @@ final class Alerts {
                 Kind.UTILIZATION,
                 now,
                 pressed && reaches(now.active(), limits.maxSize(), thresholds.utilization()),
-                () -> "uses " + now.active() + " of its " + limits.maxSize() + " threads (" + now + "). " + raiseMax
-                        + ".");
+                () -> "uses " + now.active() + " of its " + limits.maxSize() + " threads (" + now + "). "
+                        + remedyWhenFull(now, raiseMax));
 
         track(
                 Kind.QUEUE_USAGE,
@@ -55,7 +55,7 @@ final class Alerts {
                 limits.queueCapacity() > 0
                         && reaches(now.placesTaken(), limits.queueCapacity(), thresholds.queueUsage()),
                 () -> "has " + now.placesTaken() + " of " + limits.queueCapacity() + " places in its queue taken ("
-                        + now + "). Raise " + Keys.of(engine.pool(), "core-size") + ".");
+                        + now + "). " + remedyWhenFull(now, "Raise " + Keys.of(engine.pool(), "core-size")));
 
         long overflows = now.refused() + now.callerRuns() - overflowsSeen;
         overflowsSeen += overflows;
@@ -64,42 +64,54 @@ final class Alerts {
                 now,
                 overflows > 0,
                 () -> "refused, or left to their callers, " + overflows + " tasks since the last check (" + now + "). "
-                        + raiseMax + " or " + Keys.of(engine.pool(), "queue-capacity") + ".");
+                        + remedy(now, raiseMax + " or " + Keys.of(engine.pool(), "queue-capacity")));
 
-        Optional<Activity> hung = engine.activities().stream()
-                .filter(activity -> activity.ageNanos() >= NANOSECONDS.convert(thresholds.hungAfter()))
-                .max(Comparator.comparingLong(Activity::ageNanos));
-        track(Kind.HUNG, now, hung.isPresent(), () -> describe(hung.orElseThrow()));
+        boolean wasHung = hung.anyLeft();
+        hung.check().ifPresent(problem -> raise(Kind.HUNG, problem));
+        if (wasHung && !hung.anyLeft()) {
+            logRecovery(Kind.HUNG, now);
+        }
+    }
+
+    private String remedyWhenFull(Snapshot now, String sizes) {
+        return remedy(
+                now,
+                policy == RejectionPolicy.BLOCK
+                        ? "It makes its producers wait when it is full, as its policy says"
+                        : sizes);
+    }
+
+    /** Larger sizes would not help a pool that has been told to hold tasks back. */
+    private static String remedy(Snapshot now, String otherwise) {
+        if (now.paused()) {
+            return "It is paused, and goes on when it is resumed.";
+        }
+        return now.limitsRate() && now.active() < now.limits().maxSize()
+                ? "It starts tasks no faster than its rate limit allows."
+                : otherwise + ".";
     }
 
     private static boolean reaches(int part, int whole, double share) {
         return (double) part / whole >= share;
     }
 
-    private String describe(Activity task) {
-        String what = task.name() + " for " + NANOSECONDS.toSeconds(task.ageNanos()) + " s";
-        String timeout = Keys.of(engine.pool(), "run-timeout");
-        return switch (task.kind()) {
-            case BODY ->
-                "has been running " + what + " on " + task.threadName() + ". " + timeout + " would interrupt it.\n"
-                        + task.stack();
-            case STAGE ->
-                "has been waiting for the stage returned by " + what + ". " + timeout + " would end the task.";
-            case CALLBACKS ->
-                "has been running the callbacks of " + what + " on " + task.threadName()
-                        + ". Move slow work to an ...Async stage.\n" + task.stack();
-        };
-    }
-
     private void track(Kind kind, Snapshot now, boolean past, Supplier<String> problem) {
         int before = checksPast.getOrDefault(kind, 0);
         checksPast.put(kind, past ? Math.min(before + 1, CHECKS_TO_ALERT) : 0);
         if (past && before == CHECKS_TO_ALERT - 1) {
-            String message = "Pool " + engine.pool() + " " + problem.get();
-            LOG.warnf("%s: %s", kind, message);
-            listener.accept(new PoolAlert(engine.pool(), kind, message));
+            raise(kind, problem.get());
         } else if (!past && before == CHECKS_TO_ALERT) {
-            LOG.infof("Pool %s has recovered from %s (%s)", engine.pool(), kind, now);
+            logRecovery(kind, now);
         }
+    }
+
+    private void raise(Kind kind, String problem) {
+        String message = "Pool " + engine.pool() + " " + problem;
+        LOG.warnf("%s: %s", kind, message);
+        listener.accept(new PoolAlert(engine.pool(), kind, message));
+    }
+
+    private void logRecovery(Kind kind, Snapshot now) {
+        LOG.infof("Pool %s has recovered from %s (%s)", engine.pool(), kind, now);
     }
 }

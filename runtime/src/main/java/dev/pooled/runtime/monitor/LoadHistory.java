@@ -4,25 +4,34 @@ import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
-/** A pool's figures and its threads' CPU time over the last few checks. */
+/** A pool's figures and its threads' CPU time at recent checks, and the last busy period among them. */
 final class LoadHistory {
 
-    private static final int SAMPLES = 12;
+    /** Checks that found the pool quiet do not count against this. */
+    private static final int SAMPLES = 120;
 
-    private record Sample(long time, Snapshot figures, long cpuNanos, StallSampler.Totals stalls) {}
+    private static final int LONGEST_PERIOD = 12;
+
+    /** An interval is busy if it has at least this share of the arrivals of the busiest. */
+    private static final double BUSY_SHARE = 0.25;
+
+    private record Sample(long time, Instant instant, Snapshot figures, long cpuNanos, StallSampler.Totals stalls) {}
 
     private final Engine engine;
     private final StallSampler stalls;
     private final boolean hasCpuTime;
     private final LongSupplier clock;
-    private final Deque<Sample> samples = new ArrayDeque<>();
+    private final List<Sample> samples = new ArrayList<>();
+
     private Map<Thread, Long> cpuByThread = Map.of();
     private Sample latest;
 
@@ -31,33 +40,77 @@ final class LoadHistory {
         this.stalls = stalls;
         this.hasCpuTime = hasCpuTime;
         this.clock = clock;
-        this.latest = new Sample(clock.getAsLong(), engine.snapshot(), 0, stalls.totals());
+        this.latest = new Sample(clock.getAsLong(), Instant.now(), engine.snapshot(), 0, stalls.totals());
         samples.add(latest);
     }
 
     synchronized void sample() {
         Sample now = measure();
-        if (now.figures().submitted() == samples.getFirst().figures().submitted()
-                && now.figures().active() == 0) {
-            // Quiet time before a load would only water its arrival rate down.
-            samples.clear();
-        } else if (hasCpuTime) {
+        int last = samples.size() - 1;
+        if (!isQuietBetween(samples.get(last), now) && hasCpuTime) {
             stalls.startRound();
         }
-        samples.addLast(now);
+        if (last > 0 && isQuietBetween(samples.get(last - 1), now)) {
+            samples.remove(last);
+        }
+        samples.add(now);
         if (samples.size() > SAMPLES) {
-            samples.removeFirst();
+            samples.remove(0);
         }
     }
 
-    synchronized Load recentLoad() {
-        Sample from = samples.getFirst();
-        Sample to = measure();
+    private static boolean isQuietBetween(Sample from, Sample to) {
+        return arrivals(from, to) == 0
+                && from.figures().completed() == to.figures().completed();
+    }
+
+    private static long arrivals(Sample from, Sample to) {
+        return to.figures().submitted() - from.figures().submitted();
+    }
+
+    /** The last run of busy intervals that has enough tasks. If none has, it is all that is remembered. */
+    synchronized Load lastBusyPeriod() {
+        List<Sample> all = new ArrayList<>(samples);
+        all.add(measure());
+        // Interval i ends at sample i.
+        IntToLongFunction arrivalsIn = i -> arrivals(all.get(i - 1), all.get(i));
+        double busy = Math.max(
+                BUSY_SHARE
+                        * IntStream.range(1, all.size())
+                                .mapToLong(arrivalsIn)
+                                .max()
+                                .orElseThrow(),
+                1);
+        for (int last = all.size() - 1; last > 0; last--) {
+            int first = last;
+            while (first > Math.max(last - LONGEST_PERIOD, 0) && arrivalsIn.applyAsLong(first) >= busy) {
+                first--;
+            }
+            Load period = between(all.get(first), workedOff(all, last));
+            if (first < last && period.hasEnoughTasks()) {
+                return period;
+            }
+        }
+        return between(all.get(0), latest);
+    }
+
+    /** The first sample by which as many tasks had ended as had arrived by the given one, or else the latest. */
+    private Sample workedOff(List<Sample> all, int index) {
+        long arrived = all.get(index).figures().submitted();
+        return all.stream()
+                .skip(index)
+                .filter(sample -> sample.figures().ended() >= arrived)
+                .findFirst()
+                .orElse(latest);
+    }
+
+    private static Load between(Sample from, Sample to) {
         double stalledShare =
                 (double) (to.stalls().stalledNanos() - from.stalls().stalledNanos())
                         / (to.stalls().runNanos() - from.stalls().runNanos());
+        Instant ended = from.instant().plusNanos(Math.max(to.figures().busyUntil() - from.time(), 0));
         return new Load(
-                to.time() - from.time(), from.figures(), to.figures(), to.cpuNanos() - from.cpuNanos(), stalledShare);
+                from.instant(), ended, from.figures(), to.figures(), to.cpuNanos() - from.cpuNanos(), stalledShare);
     }
 
     private Sample measure() {
@@ -65,7 +118,7 @@ final class LoadHistory {
         boolean worked =
                 figures.active() > 0 || figures.completed() != latest.figures().completed();
         long cpu = latest.cpuNanos() + (hasCpuTime && worked ? cpuSinceLastReading() : 0);
-        latest = new Sample(clock.getAsLong(), figures, cpu, stalls.totals());
+        latest = new Sample(clock.getAsLong(), Instant.now(), figures, cpu, stalls.totals());
         return latest;
     }
 

@@ -75,14 +75,15 @@ public final class WatchedPool {
     }
 
     public SizingAdvice advice() {
-        return new Advisor(name(), history.recentLoad(), processors, threadCeiling()).advise();
+        return new Advisor(name(), history.lastBusyPeriod(), settings.engine().policy(), processors, threadCeiling())
+                .advise();
     }
 
     void sampleLoad() {
         history.sample();
     }
 
-    private int threadCeiling() {
+    public int threadCeiling() {
         return EngineSettings.threadCeiling(settings.engine().threadPerTask());
     }
 

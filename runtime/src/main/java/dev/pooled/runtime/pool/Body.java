@@ -4,6 +4,8 @@ import dev.pooled.Outcome;
 import dev.pooled.runtime.engine.Task;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,16 @@ public interface Body<W> {
 
     /** The work as {@code Class#method}. */
     String name(W work);
+
+    /** The name, followed by the types of the parameters if the work is a method. */
+    default String signature(W work) {
+        return name(work);
+    }
+
+    /** The attempts that were made before the work became this task. */
+    default int earlierAttempts(W work) {
+        return 0;
+    }
 
     default List<@Nullable Object> arguments(W work) {
         return List.of();
@@ -40,6 +52,12 @@ public interface Body<W> {
 
     static String nameOf(Method method) {
         return method.getDeclaringClass().getSimpleName() + "#" + method.getName();
+    }
+
+    static String signatureOf(Method method) {
+        return Stream.of(method.getParameterTypes())
+                .map(Class::getSimpleName)
+                .collect(Collectors.joining(", ", nameOf(method) + "(", ")"));
     }
 
     /** Names a lambda after the class that it is written in. */

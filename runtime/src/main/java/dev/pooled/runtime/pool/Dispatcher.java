@@ -11,8 +11,10 @@ import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.FuturePool;
 import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
+import dev.pooled.runtime.report.RecentFailures;
 import dev.pooled.runtime.threads.CallbackThreads;
 import dev.pooled.runtime.threads.ServiceThreads;
+import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -28,6 +30,8 @@ public final class Dispatcher implements FuturePool {
 
     final TaskSite<Bodies.Part> parts;
     final TaskSite<FanOut<?, ?>> fanOuts;
+    final RecentFailures recentFailures = new RecentFailures(Clock.systemUTC());
+
     private final TaskSite<Runnable> bareRunnables;
     private final TaskSite<Bodies.Wrapped> stages;
     private final TaskSite<Bodies.Wrapped> composingStages;

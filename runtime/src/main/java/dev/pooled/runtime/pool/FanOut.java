@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -260,6 +261,9 @@ final class FanOut<T, R> implements Continuation {
         protected void deliver(Outcome outcome, @Nullable Object thrown) {
             if (thrown instanceof Throwable cause) {
                 fail(cause);
+                if (isCounted()) {
+                    dispatcher.recentFailures.add(name(), outcome, cause, false);
+                }
                 if (outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT) {
                     dispatcher.failures().report(describe(true), cause, context.undecorated(), false);
                 }
@@ -310,6 +314,11 @@ final class FanOut<T, R> implements Continuation {
         @Override
         protected void ran(long waitNanos, long runNanos) {
             dispatcher.fanOuts.timer().record(waitNanos, runNanos);
+        }
+
+        @Override
+        protected Map<String, Object> mdc() {
+            return context.mdc();
         }
 
         @Override

@@ -4,11 +4,14 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.Pool;
 import dev.pooled.PoolLimits;
+import dev.pooled.RecentFailure;
 import dev.pooled.SizingAdvice;
+import dev.pooled.UnfinishedTasks;
 import dev.pooled.runtime.engine.Snapshot;
 import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.monitor.WatchedPool;
 import java.time.Duration;
+import java.util.List;
 
 /** A pool as the application sees it. */
 public final class ManagedPool extends AbstractPoolExecutor implements Pool {
@@ -62,6 +65,19 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
     @Override
     public boolean awaitIdle(Duration timeout) {
         return watched.engine().awaitIdle(NANOSECONDS.convert(timeout));
+    }
+
+    @Override
+    public UnfinishedTasks unfinishedTasks(int limit) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("limit is " + limit + " but must not be negative");
+        }
+        return watched.engine().unfinishedTasks(limit);
+    }
+
+    @Override
+    public List<RecentFailure> recentFailures() {
+        return dispatcher().recentFailures.list();
     }
 
     @Override

@@ -224,6 +224,21 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
+    protected String signature() {
+        return site.body().signature(work);
+    }
+
+    @Override
+    protected Map<String, Object> mdc() {
+        return context.mdc();
+    }
+
+    @Override
+    protected int attempt() {
+        return super.attempt() + site.body().earlierAttempts(work);
+    }
+
+    @Override
     protected boolean hasCallbacks() {
         return promise != null && promise.future().hasDependents();
     }
@@ -250,8 +265,9 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
-    protected void attemptFailed(Outcome outcome) {
+    protected void attemptFailed(Outcome outcome, Throwable failure) {
         endAttempt(outcome);
+        dispatcher().recentFailures.add(signature(), outcome, failure, true);
     }
 
     private void endAttempt(Outcome outcome) {
@@ -355,6 +371,9 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             if (outcome != Outcome.SUCCEEDED && !reported) {
                 reported = true;
                 site.timer().ended(outcome);
+                if (outcome != Outcome.CANCELLED && isCounted()) {
+                    dispatcher().recentFailures.add(signature(), outcome, (Throwable) result, false);
+                }
                 if (result instanceof Throwable failure && kind() != Kind.STORED) {
                     report(outcome, failure);
                 }

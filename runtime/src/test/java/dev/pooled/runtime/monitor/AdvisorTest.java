@@ -3,12 +3,15 @@ package dev.pooled.runtime.monitor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.engine.Snapshot;
 import java.io.IOException;
 import java.io.StringReader;
-import java.util.List;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
@@ -17,14 +20,61 @@ class AdvisorTest {
 
     private static final long MILLI = 1_000_000;
 
+    private static final PoolLimits LIMITS = new PoolLimits(4, 20, 50);
+
+    private RejectionPolicy policy = RejectionPolicy.CALLER_RUNS;
+    private boolean limitsRate;
+
     /** Ten seconds on two processors, in which each task ran for 10 ms. */
-    private static SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
-        PoolLimits limits = new PoolLimits(4, 4, 50);
-        Snapshot from = new Snapshot(limits, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, List.of());
-        Snapshot to =
-                new Snapshot(limits, 4, 0, 0, 0, 0, tasks, 0, 0, blocked, tasks, 0, tasks * 10 * MILLI, List.of());
-        Load load = new Load(SECONDS.toNanos(10), from, to, tasks * cpuMillisEach * MILLI, stalledShare);
-        return new Advisor("mail", load, 2, 1000).advise();
+    private SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
+        Load load = new Load(
+                Instant.EPOCH,
+                Instant.EPOCH.plusSeconds(10),
+                after(0, 0, 0),
+                after(10, tasks, blocked),
+                tasks * cpuMillisEach * MILLI,
+                stalledShare);
+        return new Advisor("mail", load, policy, 2, 1000).advise();
+    }
+
+    /** Under a rate limit, each task has been queued for a second. */
+    private Snapshot after(long seconds, long tasks, long blocked) {
+        long waited = limitsRate ? SECONDS.toNanos(tasks) : 0;
+        return new Snapshot(
+                LIMITS,
+                4,
+                0,
+                0,
+                0,
+                0,
+                tasks,
+                0,
+                0,
+                blocked,
+                tasks,
+                waited,
+                tasks * 10 * MILLI,
+                SECONDS.toNanos(seconds),
+                0,
+                false,
+                0,
+                limitsRate,
+                Collections.nCopies(Outcome.values().length, 0L));
+    }
+
+    @Test
+    void raisesNothingUnderThePolicyBlock() {
+        policy = RejectionPolicy.BLOCK;
+
+        assertThat(advise(20_000, 3_000, 1, 0).limits()).contains(LIMITS);
+    }
+
+    @Test
+    void raisesNothingUnderARateLimitUnlessTheThreadsCannotReachIt() {
+        limitsRate = true;
+
+        assertThat(advise(4_000, 3_000, 1, 0).limits()).contains(new PoolLimits(4, 5, 50));
+        assertThat(advise(20_000, 0, 1, 0).limits()).contains(new PoolLimits(25, 25, 50));
     }
 
     @Test

@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pooled.PoolAlert;
 import dev.pooled.PoolAlert.Kind;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
+import dev.pooled.runtime.engine.Scheduling;
 import dev.pooled.runtime.engine.TestStage;
 import dev.pooled.runtime.engine.TestTask;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MonitorTest {
 
@@ -53,6 +58,39 @@ class MonitorTest {
         monitor.check();
         monitor.check();
         assertThat(log.lines).hasSize(4).last().asString().startsWith("Pool test has recovered from QUEUE_USAGE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"paused", "rate limit", "producers wait"})
+    void aPoolThatHoldsTasksBackOnPurposeAdvisesNoLargerSizes(String reason) {
+        rig.policy = reason.equals("producers wait") ? RejectionPolicy.BLOCK : RejectionPolicy.ABORT;
+        Monitor monitor = monitor(2, 2, 4);
+        rig.engine.setPaused(reason.equals("paused"));
+        rig.engine.setRates(new Scheduling.Rates(reason.equals("rate limit") ? TimeUnit.HOURS.toNanos(1) : 0, 0));
+        rig.block(4);
+
+        monitor.check();
+        monitor.check();
+
+        assertThat(alerts)
+                .isNotEmpty()
+                .allSatisfy(
+                        alert -> assertThat(alert.message()).contains(reason).doesNotContain("Raise"));
+    }
+
+    @Test
+    void oneAlertNamesABoundedNumberOfStuckTasks() {
+        Monitor monitor = monitor(HungTasks.MAX_NAMED + 3, HungTasks.MAX_NAMED + 3, 1);
+        rig.block(HungTasks.MAX_NAMED + 3).forEach(TestTask::awaitStart);
+        rig.host.advance(TimeUnit.MINUTES.toNanos(5));
+
+        IntStream.range(0, 4).forEach(check -> monitor.check());
+
+        assertThat(alerts).singleElement().satisfies(alert -> {
+            assertThat(alert.message().lines().filter(line -> line.contains("has been running")))
+                    .hasSize(HungTasks.MAX_NAMED);
+            assertThat(alert.message()).contains("3 more tasks are stuck");
+        });
     }
 
     @Test

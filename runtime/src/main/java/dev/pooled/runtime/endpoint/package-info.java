@@ -1,0 +1,5 @@
+/** The read-only JSON at {@code /q/pooled}. */
+@NullMarked
+package dev.pooled.runtime.endpoint;
+
+import org.jspecify.annotations.NullMarked;
