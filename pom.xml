@@ -160,6 +160,8 @@
                         <id>default-compile</id>
                         <configuration>
                             <compilerArgs>
+                                <!-- Concatenation by invokedynamic would slow start-up down. -->
+                                <arg>-XDstringConcat=inline</arg>
                                 <arg>-XDcompilePolicy=simple</arg>
                                 <arg>--should-stop=ifError=FLOW</arg>
                                 <!-- Dropping a future is what fire-and-forget code does, and counters are indexed by ordinal. -->

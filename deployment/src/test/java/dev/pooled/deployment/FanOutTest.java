@@ -124,6 +124,19 @@ class FanOutTest {
     }
 
     @Test
+    void aBriefItemThatFailsAmongManyFailsTheCall() {
+        RuntimeException failure = new IllegalStateException();
+
+        assertThat(failureOf(pool.map(upTo(100_000), item -> {
+                    if (item == 90_000) {
+                        throw failure;
+                    }
+                    return item;
+                })))
+                .isSameAs(failure);
+    }
+
+    @Test
     void aSlowItemHoldsUpNoLaterOne() {
         CompletableFuture<Integer> last = new CompletableFuture<>();
 

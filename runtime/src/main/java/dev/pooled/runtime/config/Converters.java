@@ -150,13 +150,15 @@ public final class Converters {
 
     /** Reads {@code caller-runs}, {@code CALLER_RUNS} and {@code CallerRunsPolicy} alike. */
     public static <E extends Enum<E>> E choice(String text, Class<E> type) {
-        String typed = PoolNames.essence(text).replaceFirst("policy$", "");
-        return Arrays.stream(type.getEnumConstants())
-                .filter(choice -> PoolNames.essence(choice.name()).equals(typed))
-                .findFirst()
-                .orElseThrow(() -> allowed(Arrays.stream(type.getEnumConstants())
-                        .map(Converters::spelling)
-                        .collect(Collectors.joining(", "))));
+        String typed = PoolNames.essence(text);
+        for (E choice : type.getEnumConstants()) {
+            String name = spelling(choice).replace("-", "");
+            if (typed.equals(name) || typed.equals(name + "policy")) {
+                return choice;
+            }
+        }
+        throw allowed(
+                Arrays.stream(type.getEnumConstants()).map(Converters::spelling).collect(Collectors.joining(", ")));
     }
 
     public static String spelling(Enum<?> choice) {

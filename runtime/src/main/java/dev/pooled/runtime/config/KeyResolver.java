@@ -24,10 +24,12 @@ final class KeyResolver implements ConfigSourceInterceptor {
         if (key.isEmpty() && !Keys.isGlobal(name)) {
             return context.proceed(name);
         }
-        return Keys.firstOf(key.map(Keys.Key::spellings).orElse(List.of(name)), context::proceed)
-                .or(() -> key.filter(own -> own.pool().equals(defaultPool(context)))
-                        .flatMap(own -> new SpringKeys(context::proceed).valueOf(own.setting())))
-                .orElseGet(() -> defaultOf(name));
+        Optional<ConfigValue> value =
+                Keys.firstOf(key.isEmpty() ? List.of(name) : key.get().spellings(), context::proceed);
+        if (value.isEmpty() && key.isPresent() && key.get().pool().equals(defaultPool(context))) {
+            value = new SpringKeys(context::proceed).valueOf(key.get().setting());
+        }
+        return value.isPresent() ? value.get() : defaultOf(name);
     }
 
     private static String defaultPool(ConfigSourceInterceptorContext context) {

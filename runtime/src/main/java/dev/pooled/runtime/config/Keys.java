@@ -6,25 +6,23 @@ import dev.pooled.runtime.engine.EngineSettings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import io.smallrye.config.ConfigValue;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The keys that {@link PooledConfig} declares, and the ways to spell them. */
+/**
+ * The keys that {@link PooledConfig} declares, and the ways to spell them. Start-up looks up some thirty for each pool before
+ * any code is compiled, so what a look-up calls has no streams or patterns.
+ */
 public final class Keys {
 
     static final String PREFIX = "quarkus.pooled.";
 
     private static final String ANY_POOL = PREFIX + "*.";
-    private static final Pattern OF_POOL = Pattern.compile("quarkus\\.pooled\\.(?:\"([^\"]+)\"|([^.\"*]+))\\.(.+)");
 
     /** Each key with its default, or with null. A pool's keys have {@code *} for its name. */
     private static final Map<String, String> DECLARED =
@@ -35,9 +33,8 @@ public final class Keys {
 
         /** Quarkus lets any name in a key be quoted. */
         public List<String> spellings() {
-            return Stream.of(of(pool, setting), PREFIX + '"' + pool + "\"." + setting)
-                    .distinct()
-                    .toList();
+            String quoted = PREFIX + '"' + pool + "\"." + setting;
+            return pool.contains(".") ? List.of(quoted) : List.of(of(pool, setting), quoted);
         }
     }
 
@@ -49,9 +46,17 @@ public final class Keys {
 
     /** Empty unless this is the name of a pool's setting that is read at run time. */
     public static Optional<Key> parse(String name) {
-        Matcher match = OF_POOL.matcher(name);
-        return match.matches() && DECLARED.containsKey(ANY_POOL + match.group(3))
-                ? Optional.of(new Key(Objects.requireNonNullElse(match.group(1), match.group(2)), match.group(3)))
+        boolean quoted = name.startsWith("\"", PREFIX.length());
+        int start = PREFIX.length() + (quoted ? 1 : 0);
+        String separator = quoted ? "\"." : ".";
+        int end = name.indexOf(separator, start);
+        if (!name.startsWith(PREFIX) || end <= start) {
+            return Optional.empty();
+        }
+        Key key = new Key(name.substring(start, end), name.substring(end + separator.length()));
+        return DECLARED.containsKey(ANY_POOL + key.setting())
+                        && (quoted || !key.pool().contains("*"))
+                ? Optional.of(key)
                 : Optional.empty();
     }
 
@@ -82,16 +87,26 @@ public final class Keys {
     /** Of the spellings that are set, the one from the first source. Within a source, one with a profile goes first. */
     public static Optional<ConfigValue> firstOf(
             List<String> spellings, Function<String, @Nullable ConfigValue> lookUp) {
-        return spellings.stream()
-                .flatMap(name -> Stream.ofNullable(lookUp.apply(name)))
-                .filter(value -> !value.isDefault() && (value.hasProblems() || !isBlank(value)))
-                .max(Comparator.comparingInt(ConfigValue::getConfigSourceOrdinal)
-                        .thenComparing(value -> value.getProfile() != null))
-                .map(Keys::usable);
+        ConfigValue first = null;
+        for (String name : spellings) {
+            ConfigValue value = lookUp.apply(name);
+            if (value != null && isSet(value) && (first == null || goesBefore(value, first))) {
+                first = value;
+            }
+        }
+        return first == null ? Optional.empty() : Optional.of(usable(first));
     }
 
-    private static boolean isBlank(ConfigValue value) {
-        return value.getValue() == null || value.getValue().isBlank();
+    private static boolean goesBefore(ConfigValue one, ConfigValue other) {
+        return one.getConfigSourceOrdinal() == other.getConfigSourceOrdinal()
+                ? one.getProfile() != null && other.getProfile() == null
+                : one.getConfigSourceOrdinal() > other.getConfigSourceOrdinal();
+    }
+
+    private static boolean isSet(ConfigValue value) {
+        return !value.isDefault()
+                && (value.hasProblems()
+                        || (value.getValue() != null && !value.getValue().isBlank()));
     }
 
     /** SmallRye would take an optional key whose expression has no value for one that is not set. */

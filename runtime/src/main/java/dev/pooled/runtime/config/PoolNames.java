@@ -21,6 +21,8 @@ import org.eclipse.microprofile.config.spi.ConfigSource;
 /** Finds pool names in configuration, and compares them. */
 public final class PoolNames {
 
+    private static final Pattern NO_LETTER_OR_DIGIT = Pattern.compile("[^\\p{L}\\p{N}]");
+
     private static final Pattern PROPERTY = Pattern.compile(
             "(?:%[^.]+\\.)?quarkus\\.pooled\\.(?:\"([^\"]+)\"|([^.\"]+))\\.(?:" + anyKey(Pattern::quote) + ")");
     private static final Pattern VARIABLE =
@@ -72,7 +74,7 @@ public final class PoolNames {
 
     /** Words as people type them differ in case, blanks and punctuation. This is what is left without those. */
     public static String essence(String words) {
-        return words.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
+        return NO_LETTER_OR_DIGIT.matcher(words.toLowerCase(Locale.ROOT)).replaceAll("");
     }
 
     /** The sentence that offers the nearest of some names, of which there must be at least one. */

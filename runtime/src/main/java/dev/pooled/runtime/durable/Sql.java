@@ -11,6 +11,9 @@ import javax.sql.DataSource;
 /** Runs statements, each on a connection that it borrows. */
 record Sql(DataSource source) {
 
+    /** A driver sends a longer batch in pieces, and a replica that froze between two would keep rows locked. */
+    private static final int BATCH = 50;
+
     /** Reads the row that a result set is at. */
     @FunctionalInterface
     interface Reader<T> {
@@ -29,15 +32,18 @@ record Sql(DataSource source) {
 
     /** Returns how many rows each of the statements has changed. */
     int[] batch(String sql, List<List<Object>> rows) {
-        if (rows.isEmpty()) {
-            return new int[0];
+        int[] changed = new int[rows.size()];
+        for (int from = 0; from < rows.size(); from += BATCH) {
+            List<List<Object>> part = rows.subList(from, Math.min(from + BATCH, rows.size()));
+            int[] counts = run(sql, statement -> {
+                for (List<Object> values : part) {
+                    bind(statement, values).addBatch();
+                }
+                return statement.executeBatch();
+            });
+            System.arraycopy(counts, 0, changed, from, counts.length);
         }
-        return run(sql, statement -> {
-            for (List<Object> values : rows) {
-                bind(statement, values).addBatch();
-            }
-            return statement.executeBatch();
-        });
+        return changed;
     }
 
     <T> List<T> query(String sql, Reader<T> reader, Object... values) {

@@ -116,7 +116,7 @@ final class TaskTable {
     private static String textOf(Throwable failure) {
         try {
             return failure.toString();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return failure.getClass().getName();
         }
     }

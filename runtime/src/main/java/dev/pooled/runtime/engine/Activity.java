@@ -62,7 +62,7 @@ public record Activity(
     public static String textOf(@Nullable Object value) {
         try {
             return "" + value;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return requireNonNull(value).getClass().getName();
         }
     }

@@ -215,7 +215,9 @@ final class Admission {
     /** Has a waiter released when a deferred task finds room. Returns false if it has found some already. */
     boolean watchDeferred(Task task, Waiter submitter) {
         task.waiter = submitter;
-        return task.state == TaskState.DEFERRED;
+        boolean waits = task.state == TaskState.DEFERRED;
+        counters.blocked += waits ? 1 : 0;
+        return waits;
     }
 
     private Verdict startHere(Run run, @Nullable Worker worker) {

@@ -21,6 +21,7 @@ final class Counters {
     long callerRuns;
     long blocked;
     long pauses;
+    long paced;
     long completed;
     long waitNanos;
     long runNanos;

@@ -25,10 +25,14 @@ final class Permits {
         return Math.max(last + interval, now) + (long) Math.min((double) ready * interval, FAR_AHEAD) - TOLERANCE_NANOS;
     }
 
-    void take(long interval, long now) {
-        if (interval != 0) {
-            last = Math.min(Math.max(last + interval, now), now + TOLERANCE_NANOS);
+    /** Returns whether this start follows the last as closely as the rate allows. */
+    boolean take(long interval, long now) {
+        if (interval == 0) {
+            return false;
         }
+        boolean paced = last + interval >= now;
+        last = Math.min(Math.max(last + interval, now), now + TOLERANCE_NANOS);
+        return paced;
     }
 
     /** From when on the past starts no longer matter. */

@@ -162,9 +162,19 @@ final class Placement {
         return wanted ? opensAt : Alarm.NEVER;
     }
 
-    /** How many stored tasks could start now, or within a moment under a rate. One may always take turns with a backlog. */
+    /** Whether tasks are waiting for the pool's rate, or only for those of their keys. */
+    boolean waitsForRate() {
+        return throttle.limitsRate()
+                && (nextPermit() != Alarm.NEVER
+                        || (tasks.inBacklog() > 0 && backlog.firstLane() == null && backlog.nextWake() != Alarm.NEVER));
+    }
+
+    /** How many stored tasks could start now, or within a moment under a rate. One may always take turns with a backlog or a fan-out. */
     int roomForStored(int claimed) {
-        int others = tasks.count(TaskState.QUEUED) + tasks.count(TaskState.WAITING_SUBTASK) - tasks.waitingStored();
+        int others = tasks.count(TaskState.QUEUED)
+                + tasks.count(TaskState.WAITING_SUBTASK)
+                - tasks.waitingStored()
+                + tasks.count(TaskState.AWAITING_ITEMS);
         int slots = Math.max(limits.maxSize() - slotsTaken(), Math.min(others, 1));
         long permits = throttle.startsWithin(Bounds.CLAIM_AHEAD_NANOS, tasks.count(TaskState.READY));
         // A crash repeats the tasks whose ends are unwritten too, so all claims count against max-size.

@@ -152,6 +152,7 @@ final class Runner {
             run.outcome = Outcome.SUCCEEDED;
         } catch (Throwable failure) {
             run.result = failure;
+            run.outcome = Outcome.FAILED;
         }
         thread.innermost = run.outer;
         thread.origin = outer;

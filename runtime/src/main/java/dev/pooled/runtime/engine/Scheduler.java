@@ -112,11 +112,12 @@ final class Scheduler {
         if (task.kind() == Task.Kind.PART || task.kind() == Task.Kind.FAN_OUT) {
             return;
         }
-        throttle.permits.take(throttle.rates.interval(), throttle.now);
+        boolean paced = throttle.permits.take(throttle.rates.interval(), throttle.now);
         Lane key = task.limitedLane();
         if (key != null) {
-            key.permits.take(throttle.rates.keyInterval(), throttle.now);
+            paced |= key.permits.take(throttle.rates.keyInterval(), throttle.now);
         }
+        counters.paced += paced ? 1 : 0;
     }
 
     /** Frees what a body held. Returns false if its task had been ended by someone else in the meantime. */
@@ -396,7 +397,8 @@ final class Scheduler {
                 counters.busyUntil,
                 throttle.paused,
                 counters.pauses,
-                throttle.limitsRate(),
+                placement.waitsForRate(),
+                counters.paced,
                 counters.copyOutcomes());
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
  * @param busyNanos for how long the pool has had tasks, up to the end of the last body
  * @param busyUntil the time up to which that is counted
  * @param pauses how often the pool has been paused
+ * @param paced the starts that came as soon as a rate limit allowed
  * @param outcomes the count of each outcome, by ordinal
  */
 public record Snapshot(
@@ -37,7 +38,8 @@ public record Snapshot(
         long busyUntil,
         boolean paused,
         long pauses,
-        boolean limitsRate,
+        boolean waitsForRate,
+        long paced,
         List<Long> outcomes)
         implements PoolStats {
 

@@ -20,13 +20,14 @@ final class Advisor {
 
     private static final int BLIND_MINIMUM = 100;
 
-    /** A pool with a rate limit that uses more of its threads than this is held back by those instead. */
+    /** If fewer of its threads are in use while callers wait, it is a key that holds them back. */
     private static final double THREADS_ARE_THE_LIMIT = 0.9;
 
     private enum Restraint {
         PAUSE("A pause"),
         BLOCK("The policy block"),
-        RATE("A rate limit");
+        RATE("A rate limit"),
+        KEY("The order of keys");
 
         final String subject;
 
@@ -37,14 +38,16 @@ final class Advisor {
 
     private final String pool;
     private final Load load;
+    private final Snapshot now;
     private final RejectionPolicy policy;
     private final int processors;
     private final int ceiling;
     private final StringBuilder text = new StringBuilder();
 
-    Advisor(String pool, Load load, RejectionPolicy policy, int processors, int ceiling) {
+    Advisor(String pool, Load load, Snapshot now, RejectionPolicy policy, int processors, int ceiling) {
         this.pool = pool;
         this.load = load;
+        this.now = now;
         this.policy = policy;
         this.processors = processors;
         this.ceiling = ceiling;
@@ -59,7 +62,7 @@ final class Advisor {
             return new SizingAdvice(Optional.empty(), text.toString());
         }
         long arrived = load.increase(Snapshot::submitted);
-        double seconds = Math.max(load.increase(Snapshot::busyNanos), 1) / 1e9;
+        double seconds = load.busySeconds();
         double run = millisEach(load.increase(Snapshot::runNanos), completed);
         double queued = millisEach(load.increase(Snapshot::waitNanos), completed);
         say(
@@ -76,10 +79,13 @@ final class Advisor {
         double wait = Math.max(run - compute - stalled, 0);
         double inUse = load.increase(Snapshot::runNanos) / 1e9 / seconds;
         Restraint restraint = restraint(inUse);
-        double demand =
-                restraint == null ? demand(arrived / seconds, queued + compute + wait) : demandUnder(restraint, inUse);
+        // A backlog may have arrived before the period, and a task that was turned away was never queued.
+        long offered = Math.max(arrived, completed);
+        double demand = restraint == null
+                ? demand(offered / seconds, queued * completed / offered + compute + wait)
+                : demandUnder(restraint, inUse);
         int max = (int) Math.max(1, Math.min(Math.ceil(Math.min(demand, cap(compute, wait, stalled))), ceiling));
-        PoolLimits limits = load.to().limits();
+        PoolLimits limits = now.limits();
         int core = restraint == null ? max : Math.min(max, limits.coreSize());
         text.append(Keys.of(pool, "core-size")).append('=').append(core).append('\n');
         text.append(Keys.of(pool, "max-size")).append('=').append(max).append('\n');
@@ -88,17 +94,19 @@ final class Advisor {
 
     /** What has made tasks wait on purpose, if anything. */
     private @Nullable Restraint restraint(double threadsInUse) {
-        if (load.from().paused() || load.increase(Snapshot::pauses) > 0) {
+        if (now.paused() || load.from().paused() || load.increase(Snapshot::pauses) > 0) {
             return Restraint.PAUSE;
         }
-        if (policy == RejectionPolicy.BLOCK && load.increase(Snapshot::blocked) > 0) {
+        if (2 * load.increase(Snapshot::paced) > load.increase(Snapshot::completed)) {
+            return Restraint.RATE;
+        }
+        if (load.increase(Snapshot::blocked) == 0) {
+            return null;
+        }
+        if (policy == RejectionPolicy.BLOCK) {
             return Restraint.BLOCK;
         }
-        return load.to().limitsRate()
-                        && threadsInUse
-                                < THREADS_ARE_THE_LIMIT * load.to().limits().maxSize()
-                ? Restraint.RATE
-                : null;
+        return threadsInUse < THREADS_ARE_THE_LIMIT * load.to().limits().maxSize() ? Restraint.KEY : null;
     }
 
     private double demandUnder(Restraint restraint, double threadsInUse) {
@@ -108,7 +116,7 @@ final class Advisor {
         // Under a rate limit, the threads in use are all that the pool can ever need.
         return Math.min(
                 restraint == Restraint.RATE ? threadsInUse * HEADROOM : Double.MAX_VALUE,
-                load.to().limits().maxSize());
+                now.limits().maxSize());
     }
 
     private double demand(double arrivals, double millisInPool) {
@@ -117,7 +125,7 @@ final class Advisor {
                 "Demand, by Little's law: %.1f a second x %.3f ms x %.2f for headroom = %.1f threads.",
                 arrivals, millisInPool, HEADROOM, demand);
         long heldBack = load.increase(Snapshot::callerRuns) + load.increase(Snapshot::blocked);
-        if (heldBack * 100 < load.increase(Snapshot::submitted)) {
+        if (heldBack * 100 <= load.increase(Snapshot::submitted)) {
             return demand;
         }
         int guess = Math.max(BLIND_GROWTH * load.to().limits().maxSize(), BLIND_MINIMUM);

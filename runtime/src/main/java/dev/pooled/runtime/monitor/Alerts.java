@@ -86,9 +86,7 @@ final class Alerts {
         if (now.paused()) {
             return "It is paused, and goes on when it is resumed.";
         }
-        return now.limitsRate() && now.active() < now.limits().maxSize()
-                ? "It starts tasks no faster than its rate limit allows."
-                : otherwise + ".";
+        return now.waitsForRate() ? "It starts tasks no faster than its rate limit allows." : otherwise + ".";
     }
 
     private static boolean reaches(int part, int whole, double share) {

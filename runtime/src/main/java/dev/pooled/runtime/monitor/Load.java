@@ -1,6 +1,7 @@
 package dev.pooled.runtime.monitor;
 
 import dev.pooled.runtime.engine.Snapshot;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.function.ToLongFunction;
 
@@ -17,6 +18,16 @@ record Load(Instant began, Instant ended, Snapshot from, Snapshot to, long cpuNa
 
     long increase(ToLongFunction<Snapshot> figure) {
         return figure.applyAsLong(to) - figure.applyAsLong(from);
+    }
+
+    /** For how long the pool had tasks. A body that never returns makes all the time before the period count too. */
+    double busySeconds() {
+        return Math.max(
+                        Math.min(
+                                increase(Snapshot::busyNanos),
+                                Duration.between(began, ended).toNanos()),
+                        1)
+                / 1e9;
     }
 
     long ranOnWorkers() {

@@ -6,11 +6,13 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntToLongFunction;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** A pool's figures and its threads' CPU time at recent checks, and the last busy period among them. */
@@ -21,7 +23,7 @@ final class LoadHistory {
 
     private static final int LONGEST_PERIOD = 12;
 
-    /** An interval is busy if it has at least this share of the arrivals of the busiest. */
+    /** An interval is busy if it has at least this share of the arrivals, or of the run time, of the busiest. */
     private static final double BUSY_SHARE = 0.25;
 
     private record Sample(long time, Instant instant, Snapshot figures, long cpuNanos, StallSampler.Totals stalls) {}
@@ -60,30 +62,18 @@ final class LoadHistory {
     }
 
     private static boolean isQuietBetween(Sample from, Sample to) {
-        return arrivals(from, to) == 0
+        return from.figures().submitted() == to.figures().submitted()
                 && from.figures().completed() == to.figures().completed();
-    }
-
-    private static long arrivals(Sample from, Sample to) {
-        return to.figures().submitted() - from.figures().submitted();
     }
 
     /** The last run of busy intervals that has enough tasks. If none has, it is all that is remembered. */
     synchronized Load lastBusyPeriod() {
         List<Sample> all = new ArrayList<>(samples);
         all.add(measure());
-        // Interval i ends at sample i.
-        IntToLongFunction arrivalsIn = i -> arrivals(all.get(i - 1), all.get(i));
-        double busy = Math.max(
-                BUSY_SHARE
-                        * IntStream.range(1, all.size())
-                                .mapToLong(arrivalsIn)
-                                .max()
-                                .orElseThrow(),
-                1);
+        IntPredicate busy = busyIntervalsOf(all);
         for (int last = all.size() - 1; last > 0; last--) {
             int first = last;
-            while (first > Math.max(last - LONGEST_PERIOD, 0) && arrivalsIn.applyAsLong(first) >= busy) {
+            while (first > Math.max(last - LONGEST_PERIOD, 0) && busy.test(first)) {
                 first--;
             }
             Load period = between(all.get(first), workedOff(all, last));
@@ -92,6 +82,23 @@ final class LoadHistory {
             }
         }
         return between(all.get(0), latest);
+    }
+
+    /** Interval i ends at sample i. One in which tasks were turned away is busy too. */
+    private static IntPredicate busyIntervalsOf(List<Sample> all) {
+        long[] arrivals = increases(all, Snapshot::submitted);
+        long[] runNanos = increases(all, Snapshot::runNanos);
+        long[] lost = increases(all, Snapshot::lost);
+        double manyArrivals = BUSY_SHARE * Arrays.stream(arrivals).max().orElseThrow();
+        double muchWork = BUSY_SHARE * Arrays.stream(runNanos).max().orElseThrow();
+        return i -> arrivals[i] > 0 && (arrivals[i] >= manyArrivals || runNanos[i] > muchWork || lost[i] > 0);
+    }
+
+    private static long[] increases(List<Sample> all, ToLongFunction<Snapshot> figure) {
+        return IntStream.range(0, all.size())
+                .mapToLong(i -> figure.applyAsLong(all.get(i).figures())
+                        - figure.applyAsLong(all.get(Math.max(i - 1, 0)).figures()))
+                .toArray();
     }
 
     /** The first sample by which as many tasks had ended as had arrived by the given one, or else the latest. */

@@ -75,7 +75,13 @@ public final class WatchedPool {
     }
 
     public SizingAdvice advice() {
-        return new Advisor(name(), history.lastBusyPeriod(), settings.engine().policy(), processors, threadCeiling())
+        return new Advisor(
+                        name(),
+                        history.lastBusyPeriod(),
+                        engine.snapshot(),
+                        settings.engine().policy(),
+                        processors,
+                        threadCeiling())
                 .advise();
     }
 

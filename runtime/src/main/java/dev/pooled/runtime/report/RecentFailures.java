@@ -76,7 +76,7 @@ public final class RecentFailures {
         try {
             String message = Objects.requireNonNullElse(failure.getMessage(), "");
             return message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return "";
         }
     }

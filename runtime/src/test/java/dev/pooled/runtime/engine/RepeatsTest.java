@@ -86,6 +86,31 @@ class RepeatsTest {
     }
 
     @Test
+    void aUnitThatThrowsIsTheLast() {
+        rig.start(1, 1, 1);
+        RuntimeException failure = new IllegalStateException();
+
+        TestTask item = item(unit -> {
+            if (unit == 3) {
+                throw failure;
+            }
+        });
+
+        assertThat(item.awaitOutcome()).isEqualTo(Outcome.FAILED);
+        assertThat(item.result()).isSameAs(failure);
+        assertThat(rig.engine.snapshot().count(Outcome.SUCCEEDED)).isEqualTo(2);
+    }
+
+    @Test
+    void aStoredTaskMayBeClaimedWhileAFanOutHasEverySlot() {
+        rig.start(1, 1, 1);
+        rig.submit(new TestTask(Task.Kind.FAN_OUT, TestStage::new));
+        rig.submit(rig.blocker(Task.Kind.ITEM)).awaitStart();
+
+        assertThat(rig.engine.roomForStored(0)).isOne();
+    }
+
+    @Test
     void aUnitThatTimesOutIsTheLast() {
         rig.runTimeout = 100;
         rig.start(1, 1, 1);

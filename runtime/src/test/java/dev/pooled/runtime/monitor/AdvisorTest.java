@@ -34,7 +34,7 @@ class AdvisorTest {
                 after(10, tasks, blocked),
                 tasks * cpuMillisEach * MILLI,
                 stalledShare);
-        return new Advisor("mail", load, policy, 2, 1000).advise();
+        return new Advisor("mail", load, load.to(), policy, 2, 1000).advise();
     }
 
     /** Under a rate limit, each task has been queued for a second. */
@@ -58,7 +58,8 @@ class AdvisorTest {
                 0,
                 false,
                 0,
-                limitsRate,
+                false,
+                limitsRate ? tasks : 0,
                 Collections.nCopies(Outcome.values().length, 0L));
     }
 
@@ -70,11 +71,16 @@ class AdvisorTest {
     }
 
     @Test
-    void raisesNothingUnderARateLimitUnlessTheThreadsCannotReachIt() {
+    void raisesNothingUnderARateLimit() {
         limitsRate = true;
 
         assertThat(advise(4_000, 3_000, 1, 0).limits()).contains(new PoolLimits(4, 5, 50));
-        assertThat(advise(20_000, 0, 1, 0).limits()).contains(new PoolLimits(25, 25, 50));
+        assertThat(advise(20_000, 0, 1, 0).limits()).contains(LIMITS);
+    }
+
+    @Test
+    void raisesNothingForCallersThatWaitWhileThreadsAreFree() {
+        assertThat(advise(1_000, 900, 1, 0).explanation()).contains("The order of keys", "max-size=20");
     }
 
     @Test
@@ -91,7 +97,7 @@ class AdvisorTest {
 
     @Test
     void goesToTheCapWhenCallersAreHeldBack() {
-        assertThat(advise(4_000, 3_000, 1, 0).limits()).contains(new PoolLimits(25, 25, 50));
+        assertThat(advise(19_000, 3_000, 1, 0).limits()).contains(new PoolLimits(25, 25, 50));
     }
 
     @Test

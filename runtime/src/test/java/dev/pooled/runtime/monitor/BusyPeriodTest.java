@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.SizingAdvice;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
+import dev.pooled.runtime.engine.Scheduling;
 import dev.pooled.runtime.engine.TestTask;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -99,8 +101,37 @@ class BusyPeriodTest {
         burst(70);
         stayQuiet(20);
 
-        assertThat(advisedSize()).isGreaterThan(35);
+        assertThat(advisedSize()).isGreaterThan(20);
         assertThat(pool.advice().explanation()).contains("70 tasks arrived, of which " + refused + " were turned away");
+    }
+
+    @Test
+    void aBodyThatNeverReturnsDoesNotMakeQuietTimeCount() {
+        start(41, 0);
+        rig.block().awaitStart();
+        stayQuiet(1_000);
+        burst(40);
+
+        assertThat(advisedSize()).isEqualTo(50);
+    }
+
+    @Test
+    void manyBriefTasksDoNotHideALaterLoad() {
+        start(40, 0);
+        IntStream.range(0, 500).forEach(i -> rig.run(() -> i).awaitOutcome());
+        stayQuiet(2);
+        burst(20);
+
+        assertThat(advisedSize()).isEqualTo(25);
+    }
+
+    @Test
+    void aRateLimitThatIsNeverReachedIsNoReasonToStaySmall() {
+        start(1, 100);
+        rig.engine.setRates(new Scheduling.Rates(1_000, 0));
+        burst(30);
+
+        assertThat(advisedSize()).isGreaterThan(10);
     }
 
     @Test

@@ -61,7 +61,7 @@ class RecentFailuresTest {
                 new IOException() {
                     @Override
                     public String getMessage() {
-                        throw new IllegalStateException();
+                        return toString();
                     }
                 },
                 false);
