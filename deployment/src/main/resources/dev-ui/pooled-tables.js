@@ -50,15 +50,15 @@ export function storedTables(byState, act) {
     if (states.length === 0) {
         return html`<p>No task is stored.</p>`;
     }
-    const actions = (id) => html`
+    const actions = ({ id, method }) => html`
         <button @click=${() => act('retryStored', id)}>Retry now</button>
-        <button @click=${() => confirm(`Delete the stored task ${id} for good?`) && act('deleteStored', id)}>Delete</button>
+        <button @click=${() => confirm(`Delete the stored call ${id} of ${method} for good?`) && act('deleteStored', id)}>Delete</button>
     `;
     return states.map(([state, { total, first }]) => {
-        const rows = first.map((task) => [task.method, number(task.attempts), new Date(task.due).toLocaleString(), task.lastError, state === 'RUNNING' ? nothing : actions(task.id)]);
+        const rows = first.map((task) => [html`${task.method}<br /><small>${task.id}</small>`, number(task.attempts), new Date(task.due).toLocaleString(), task.lastError, state === 'RUNNING' ? nothing : actions(task)]);
         return html`
             <h4>${words(state)}: ${shownOf(first.length, total)}</h4>
-            ${table(['Method', '#Failed attempts', state === 'FAILED' ? 'Failed' : 'Due', 'Last error', ''], rows)}
+            ${table(['Method and id', '#Failed attempts', state === 'FAILED' ? 'Failed' : 'Due', 'Last error', ''], rows)}
         `;
     });
 }

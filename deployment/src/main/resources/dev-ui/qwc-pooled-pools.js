@@ -90,7 +90,7 @@ class QwcPooledPools extends QwcHotReloadElement {
         const pool = this._selected;
         try {
             const problem = await this.#connection.call(method, { pool, ...parameters });
-            const details = await this.#connection.call('details', { pool });
+            const details = await this.#connection.call('details', { pool }).catch(() => this._details);
             this._details = pool === this._selected ? details : this._details;
             return problem;
         } catch (error) {

@@ -33,6 +33,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
@@ -125,11 +126,15 @@ class DurableProcessor {
                 .findFirst();
         first.ifPresent(pooled -> lacking.forEach(lack -> problems.produce(
                 new ProblemBuildItem(Annotations.nameOf(pooled.target()) + " is durable, and " + lack))));
-        if (lacking.isEmpty()
-                && (first.isPresent()
-                        || !index.getIndex().getKnownUsers(DurableTasks.class).isEmpty())) {
+        if (lacking.isEmpty() && (first.isPresent() || looksAfterStoredTasks(index.getIndex()))) {
             store.produce(new StoreBuildItem(name));
         }
+    }
+
+    /** In dev mode the index also has the Dev UI's service, which must not make an application need a table. */
+    private static boolean looksAfterStoredTasks(IndexView index) {
+        return index.getKnownUsers(DurableTasks.class).stream()
+                .anyMatch(user -> !user.name().toString().startsWith("dev.pooled.runtime."));
     }
 
     /** Whether a condition such as {@code @IfBuildProfile} leaves no bean that has this method or is of this class. */
@@ -137,9 +142,12 @@ class DurableProcessor {
             AnnotationTarget target, BuildExclusionsBuildItem exclusions, IndexView index) {
         boolean isMethod = target.kind() == AnnotationTarget.Kind.METHOD;
         ClassInfo type = isMethod ? target.asMethod().declaringClass() : target.asClass();
+        List<ClassInfo> concrete = Stream.concat(Stream.of(type), index.getAllKnownSubclasses(type.name()).stream())
+                .filter(each -> !each.isAbstract())
+                .toList();
         return !(isMethod && Modifier.isStatic(target.asMethod().flags()))
-                && exclusions.isExcluded(type)
-                && index.getAllKnownSubclasses(type.name()).stream().allMatch(exclusions::isExcluded);
+                && !concrete.isEmpty()
+                && concrete.stream().allMatch(exclusions::isExcluded);
     }
 
     /** The beans are named as strings, since they load only with their libraries. */

@@ -9,10 +9,14 @@ import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.vertx.http.deployment.spi.RouteBuildItem;
 import java.util.function.BooleanSupplier;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.logging.Logger;
 
 /** Adds {@code /q/pooled} to an application that asks for it. */
 @BuildSteps(onlyIf = EndpointProcessor.IsEnabled.class)
 class EndpointProcessor {
+
+    private static final Logger LOG = Logger.getLogger(EndpointProcessor.class);
 
     static final class IsEnabled implements BooleanSupplier {
 
@@ -46,6 +50,12 @@ class EndpointProcessor {
     @BuildStep(onlyIf = HasHttp.class)
     @Record(ExecutionTime.RUNTIME_INIT)
     RouteBuildItem route(EndpointRecorder recorder) {
+        if (!ConfigProvider.getConfig()
+                .getOptionalValue("quarkus.management.enabled", Boolean.class)
+                .orElse(false)) {
+            LOG.warn(
+                    "/q/pooled is on the application's own port, and shows MDC values, stacks and exception messages to anyone who can reach that. Set quarkus.management.enabled=true to move it.");
+        }
         return RouteBuildItem.newManagementRoute("pooled")
                 .withRequestHandler(recorder.handler())
                 .asBlockingRoute()

@@ -47,6 +47,7 @@ final class MethodRules {
             "org.eclipse.microprofile.reactive.messaging.Incoming",
             "io.smallrye.reactive.messaging.annotations.Incomings");
     private static final DotName TRANSACTIONAL = DotName.createSimple("jakarta.transaction.Transactional");
+    private static final DotName KOTLIN_CONTINUATION = DotName.createSimple("kotlin.coroutines.Continuation");
     private static final DotName RETRY = DotName.createSimple("org.eclipse.microprofile.faulttolerance.Retry");
     private static final DotName SCHEDULED = DotName.createSimple("io.quarkus.scheduler.Scheduled");
     private static final DotName SCHEDULES = DotName.createSimple("io.quarkus.scheduler.Scheduled$Schedules");
@@ -78,8 +79,13 @@ final class MethodRules {
 
     private void checkShape() {
         boolean isVoid = method.returnType().kind() == Type.Kind.VOID;
+        boolean suspends = method.parameterTypes().stream()
+                .anyMatch(parameter -> parameter.name().equals(KOTLIN_CONTINUATION));
         forbid(
-                !canBePooled(method.returnType()),
+                suspends,
+                "cannot apply to a suspend function. Inject the pool with @PoolName and use withContext(pool.asCoroutineDispatcher()), or return a CompletableFuture from a plain function and await() that.");
+        forbid(
+                !suspends && !canBePooled(method.returnType()),
                 "cannot return " + method.returnType().name().withoutPackagePrefix()
                         + ", because the caller goes on before the method has run. Return void, CompletableFuture, CompletionStage, Future or Uni.");
         forbid(

@@ -16,7 +16,8 @@ public enum Contender {
     MUTINY("Mutiny's `merge`"),
     JOBRUNR("JobRunr"),
     QUARTZ("Quartz, clustered"),
-    DB_SCHEDULER("db-scheduler alone");
+    DB_SCHEDULER("db-scheduler alone"),
+    DB_SCHEDULER_AHEAD("db-scheduler alone, claiming ahead");
 
     final String title;
 

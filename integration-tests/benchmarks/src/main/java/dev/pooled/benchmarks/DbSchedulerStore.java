@@ -9,13 +9,14 @@ import java.time.Instant;
 import java.util.UUID;
 import javax.sql.DataSource;
 
-/** db-scheduler with no bridge. Like the extension, it claims at most as many tasks at once as it has threads. */
+/** db-scheduler with no bridge. */
 final class DbSchedulerStore implements JobStore {
 
     private final OneTimeTask<Void> task = Tasks.oneTime("work").execute((instance, context) -> DurableWork.run());
     private final Scheduler scheduler;
 
-    DbSchedulerStore() throws SQLException {
+    /** It claims more when it holds fewer than the lower number of tasks for each thread, up to the upper one. */
+    DbSchedulerStore(double lower, double upper) throws SQLException {
         DataSource source = JobStore.emptySchema("""
     create table scheduled_tasks (
         task_name text, task_instance text, task_data bytea, execution_time timestamptz, picked boolean,
@@ -25,7 +26,7 @@ final class DbSchedulerStore implements JobStore {
     create index on scheduled_tasks (last_heartbeat)""");
         scheduler = Scheduler.create(source, task)
                 .threads(DurableWork.THREADS)
-                .pollUsingLockAndFetch(0.5, 1.0)
+                .pollUsingLockAndFetch(lower, upper)
                 .pollingInterval(Duration.ofSeconds(1))
                 .enableImmediateExecution()
                 .build();

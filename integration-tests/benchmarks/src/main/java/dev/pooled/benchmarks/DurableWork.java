@@ -1,8 +1,11 @@
 package dev.pooled.benchmarks;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -23,7 +26,7 @@ public class DurableWork {
 
     private static volatile CompletableFuture<Boolean> gate = CompletableFuture.completedFuture(true);
 
-    @Param({"POOLED", "JOBRUNR", "QUARTZ", "DB_SCHEDULER"})
+    @Param({"POOLED", "JOBRUNR", "QUARTZ", "DB_SCHEDULER", "DB_SCHEDULER_AHEAD"})
     public Contender contender;
 
     private JobStore store;
@@ -40,7 +43,8 @@ public class DurableWork {
             case POOLED -> Application.bean(PooledStore.class);
             case JOBRUNR -> new JobRunrStore();
             case QUARTZ -> new QuartzStore();
-            case DB_SCHEDULER -> new DbSchedulerStore();
+            case DB_SCHEDULER -> new DbSchedulerStore(0.5, 1);
+            case DB_SCHEDULER_AHEAD -> new DbSchedulerStore(1, 4);
             default -> throw contender.notInThisBenchmark();
         };
     }
@@ -68,9 +72,21 @@ public class DurableWork {
         RAN.acquire(BACKLOG);
     }
 
+    /** Waits for a random time, so that a call finds the threads idle and comes at any point between two polls. */
+    @State(Scope.Benchmark)
+    public static class Idle {
+
+        @Setup(Level.Invocation)
+        public void pause(DurableWork work) {
+            long millis = work.contender == Contender.JOBRUNR ? SECONDS.toMillis(JobRunrStore.POLL_SECONDS) : 5;
+            Jobs.waiting(Duration.ofMillis(1 + ThreadLocalRandom.current().nextLong(millis)))
+                    .run();
+        }
+    }
+
     /** From before the call, so it includes the commit. */
     @Benchmark
-    public void storeToStart(Caller caller) throws Exception {
+    public void storeToStart(Idle idle, Caller caller) throws Exception {
         store.add();
         RAN.acquire();
     }

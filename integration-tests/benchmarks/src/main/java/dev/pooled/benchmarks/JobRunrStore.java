@@ -9,6 +9,8 @@ import org.jobrunr.storage.sql.postgres.PostgresStorageProvider;
 /** JobRunr's free edition, with the shortest poll interval that it allows. */
 final class JobRunrStore implements JobStore {
 
+    static final int POLL_SECONDS = 5;
+
     private final JobScheduler scheduler;
 
     JobRunrStore() throws SQLException {
@@ -16,7 +18,7 @@ final class JobRunrStore implements JobStore {
                 .useStorageProvider(new PostgresStorageProvider(JobStore.emptySchema("")))
                 .useBackgroundJobServer(BackgroundJobServerConfiguration.usingStandardBackgroundJobServerConfiguration()
                         .andWorkerCount(DurableWork.THREADS)
-                        .andPollIntervalInSeconds(5))
+                        .andPollIntervalInSeconds(POLL_SECONDS))
                 .initialize()
                 .getJobScheduler();
     }

@@ -46,6 +46,12 @@ public class Mapping {
     }
 
     @Benchmark
+    @OperationsPerInvocation(MANY)
+    public void mapReadingMdc100000(Caller caller) {
+        map(Collections.nCopies(MANY, Dispatch::readMdc));
+    }
+
+    @Benchmark
     @OperationsPerInvocation(FEW)
     public void mapTiny100(Caller caller) {
         map(tiny.subList(0, FEW));
@@ -88,9 +94,11 @@ public class Mapping {
         }
     }
 
-    private static Function<Runnable, Thread> inCallersContext() {
+    /** Quarkus gives each of Mutiny's items the caller's own request scope, so those get no other. */
+    private Function<Runnable, Thread> inCallersContext() {
         Map<String, Object> mdc = MDC.copyObject();
-        return item -> apply(PeerContext.withMdc(mdc, PeerContext.withRequestScope(item)));
+        return item -> apply(
+                PeerContext.withMdc(mdc, contender == Contender.MUTINY ? item : PeerContext.withRequestScope(item)));
     }
 
     private static Thread apply(Runnable item) {

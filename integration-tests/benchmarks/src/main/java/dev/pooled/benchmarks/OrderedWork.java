@@ -58,7 +58,7 @@ public class OrderedWork {
         Runnable work = Jobs.unevenWait(random);
         due += ARRIVAL_NANOS;
         Jobs.parkUntil(due);
-        long arrived = System.nanoTime();
+        long arrived = due;
         tasks.call(contest.byKey.apply(keyOf(rank)), () -> {
             if (rank >= BUSY_KEYS) {
                 Costs.recordWait(System.nanoTime() - arrived);

@@ -1,10 +1,8 @@
 package dev.pooled.benchmarks;
 
-import org.jboss.logmanager.MDC;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Threads;
-import org.openjdk.jmh.infra.Blackhole;
 
 /** Tasks that do nothing, so that all the time is the executor's. */
 public class TinyTasks {
@@ -18,16 +16,10 @@ public class TinyTasks {
         caller.burst(Caller.BURST, i -> contest.dispatch.call(Dispatch.TINY_JOB));
     }
 
-    /** A task that logs, or uses a request-scoped bean, needs its context in full. */
     @Benchmark
     @OperationsPerInvocation(Caller.BURST)
     public void burstReadingMdc(Contest contest, Caller caller) {
-        caller.burst(
-                Caller.BURST,
-                i -> contest.dispatch.call(() -> {
-                    Blackhole.consumeCPU(MDC.isEmpty() ? 0 : 1);
-                    return Thread.currentThread();
-                }));
+        caller.burst(Caller.BURST, i -> contest.dispatch.call(Dispatch::readMdc));
     }
 
     @Benchmark

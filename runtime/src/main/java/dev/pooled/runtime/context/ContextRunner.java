@@ -30,15 +30,17 @@ public final class ContextRunner {
     private final EventLoops eventLoops;
     private final ClassLoader applicationLoader;
 
-    /** Whether the application has observers for the start of a request scope, which must not be put off. */
-    private final boolean scopeStartIsObserved;
+    /** Whether a scope can wait until its task's Vert.x context is first used: it is kept there, and nobody observes its start. */
+    private final boolean defersScope;
 
     ContextRunner(
             ArcContainer container, Transactions transactions, EventLoops eventLoops, ClassLoader applicationLoader) {
         this.requestScope = container.requestContext();
-        this.scopeStartIsObserved = !container
-                .resolveObserverMethods(Object.class, Initialized.Literal.REQUEST, Any.Literal.INSTANCE)
-                .isEmpty();
+        this.defersScope = eventLoops != EventLoops.ABSENT
+                && container.getCurrentContextFactory().getClass().getName().startsWith("io.quarkus.vertx.")
+                && container
+                        .resolveObserverMethods(Object.class, Initialized.Literal.REQUEST, Any.Literal.INSTANCE)
+                        .isEmpty();
         this.transactions = transactions;
         this.eventLoops = eventLoops;
         this.applicationLoader = applicationLoader;
@@ -69,10 +71,10 @@ public final class ContextRunner {
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
         Runnable resumeTransaction = transactions.suspend();
         try {
-            // With Vert.x, the thread's MDC and scope are in a context that the work does not touch.
-            return eventLoops == EventLoops.ABSENT
-                    ? runInPlaceOfOwnContext(mdc, carried, work, scope)
-                    : runOnBareThread(mdc, carried, work, scope);
+            // Then the thread's own MDC and scope are in a Vert.x context that the work does not touch.
+            return defersScope
+                    ? runOnBareThread(mdc, carried, work, scope)
+                    : runInPlaceOfOwnContext(mdc, carried, work, scope);
         } finally {
             if (resumeTransaction != null) {
                 resumeTransaction.run();
@@ -82,7 +84,7 @@ public final class ContextRunner {
 
     private @Nullable Object runInPlaceOfOwnContext(
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
-        Map<String, Object> ownMdc = LogContext.capture();
+        Map<String, Object> ownMdc = eventLoops == EventLoops.ABSENT ? LogContext.capture() : Map.of();
         ContextState ownScope = requestScope.getStateIfActive();
         try {
             return runOnBareThread(mdc, carried, work, scope);
@@ -103,7 +105,7 @@ public final class ContextRunner {
         ClassLoader ownLoader = thread.getContextClassLoader();
         Runnable leaveVertxContext = eventLoops.enterNewContext(() -> {
             LogContext.add(mdc);
-            if (!scopeStartIsObserved) {
+            if (defersScope) {
                 requestScope.activate(scope);
             }
         });
@@ -113,26 +115,22 @@ public final class ContextRunner {
                 MDC.clear();
                 LogContext.add(mdc);
             }
-            if (leaveVertxContext == null || scopeStartIsObserved) {
+            if (!defersScope) {
                 requestScope.activate(scope);
             }
             return carry(carried, 0, work, scope);
         } finally {
+            // A destroyed scope is inactive already, and leaving it saves re-creating the thread-local entry.
+            if (!defersScope && requestScope.isActive()) {
+                requestScope.deactivate();
+            }
             if (leaveVertxContext == null) {
-                clearThread();
+                MDC.clear();
             } else {
                 leaveVertxContext.run();
             }
             useLoader(thread, ownLoader);
         }
-    }
-
-    private void clearThread() {
-        // A destroyed scope is inactive already, and leaving it saves re-creating the thread-local entry.
-        if (requestScope.isActive()) {
-            requestScope.deactivate();
-        }
-        MDC.clear();
     }
 
     /** It is nearly always the same one, and other threads read the memory that a write would claim. */

@@ -107,7 +107,7 @@ final class Claims {
             return dialect == Dialect.POSTGRESQL;
         }
 
-        /** It takes one round trip, and leaves no transaction open in which a replica could freeze. */
+        /** It takes one round trip, so no transaction waits for a replica that has frozen between two statements. */
         @Override
         public List<Execution> lockAndFetchSingleStatement(
                 JdbcTaskRepositoryContext repository, Instant now, int limit, boolean byPriority) {

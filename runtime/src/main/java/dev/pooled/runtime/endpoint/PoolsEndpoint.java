@@ -5,7 +5,7 @@ import dev.pooled.Pools;
 import dev.pooled.runtime.report.PoolReport;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.json.JsonObject;
+import io.vertx.core.json.jackson.JacksonCodec;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +16,9 @@ final class PoolsEndpoint implements Handler<RoutingContext> {
 
     private static final int DEFAULT_LIMIT = 20;
     private static final int MAX_LIMIT = 1_000;
+
+    /** Quarkus's codec would follow the application's Jackson settings. */
+    private static final JacksonCodec JSON = new JacksonCodec();
 
     private final Supplier<Pools> pools;
 
@@ -66,6 +69,6 @@ final class PoolsEndpoint implements Handler<RoutingContext> {
                 .putHeader("Content-Type", "application/json")
                 .putHeader("X-Content-Type-Options", "nosniff")
                 .putHeader("Cache-Control", "no-store")
-                .end(new JsonObject(body).toBuffer());
+                .end(JSON.toBuffer(body, false));
     }
 }
