@@ -19,7 +19,10 @@
         <module>services</module>
         <module>durable</module>
         <module>classic</module>
+        <module>reactive</module>
         <module>operations</module>
+        <module>recipes</module>
+        <module>kotlin</module>
         <module>shop</module>
         <module>benchmarks</module>
     </modules>

@@ -42,7 +42,6 @@ class MistakesTest {
             "Contract#declared has no effect on an interface",
             "Wrong#twice conflicts with @Asynchronous",
             "Wrong#virtual conflicts with @RunOnVirtualThread",
-            "Wrong#reactive conflicts with @WithTransaction",
             "Joining#inherits conflicts with @Transactional(MANDATORY)",
             "Wrong#waits cannot have afterCommit",
             "Wrong#consume would have each @Incoming message acknowledged",
@@ -125,10 +124,6 @@ class MistakesTest {
         @Pooled
         @RunOnVirtualThread
         void virtual() {}
-
-        @Pooled
-        @io.quarkus.hibernate.reactive.panache.common.WithTransaction
-        void reactive() {}
 
         @Pooled(afterCommit = true)
         Future<String> waits() {
@@ -214,7 +209,6 @@ class MistakesTest {
 
     @Singleton
     @RunOnVirtualThread
-    @io.quarkus.hibernate.reactive.panache.common.WithTransaction
     static class Sound implements Supplier<CompletionStage<String>> {
 
         @Pooled

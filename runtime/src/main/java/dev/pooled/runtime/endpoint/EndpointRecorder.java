@@ -6,11 +6,11 @@ import io.quarkus.runtime.annotations.Recorder;
 import io.vertx.core.Handler;
 import io.vertx.ext.web.RoutingContext;
 
-/** The build's way to the endpoint. It is a recorder of its own, since it loads only with Vert.x. */
+/** The build's way to the endpoint. Builds with no Vert.x load this class too, so its code must convert no type of Vert.x's. */
 @Recorder
 public class EndpointRecorder {
 
     public Handler<RoutingContext> handler() {
-        return new PoolsEndpoint(() -> Arc.container().select(Pools.class).get());
+        return PoolsEndpoint.of(() -> Arc.container().select(Pools.class).get());
     }
 }

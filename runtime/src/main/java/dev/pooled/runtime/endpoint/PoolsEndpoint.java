@@ -22,8 +22,12 @@ final class PoolsEndpoint implements Handler<RoutingContext> {
 
     private final Supplier<Pools> pools;
 
-    PoolsEndpoint(Supplier<Pools> pools) {
+    private PoolsEndpoint(Supplier<Pools> pools) {
         this.pools = pools;
+    }
+
+    static Handler<RoutingContext> of(Supplier<Pools> pools) {
+        return new PoolsEndpoint(pools);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import dev.pooled.TaskRejectedException;
 import dev.pooled.UnfinishedTasks;
 import java.util.List;
 import java.util.Objects;
@@ -78,6 +79,9 @@ public final class Engine {
     /** To be woken again after an error, which may have struck the thread that was about to wake one. */
     private final Set<Waiter> parked = ConcurrentHashMap.newKeySet();
 
+    /** Discarding is routine, and a message with the pool's figures would cost a third of it. */
+    private final String discardMessage;
+
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile boolean lacksThreads;
 
@@ -97,6 +101,7 @@ public final class Engine {
         Scheduler rules = new Scheduler(settings);
         this.scheduler = rules;
         this.settings = settings;
+        this.discardMessage = Refusal.DISCARDED.message(settings.pool(), "");
         this.host = host;
         this.threads = threads;
         this.runner = new Runner(this, settings, host);
@@ -178,7 +183,9 @@ public final class Engine {
             return task.result;
         }
         if (task.exception == null) {
-            RuntimeException exception = refusal.exception(pool(), snapshot(), task.hasStarted());
+            RuntimeException exception = refusal == Refusal.DISCARDED
+                    ? new TaskRejectedException(pool(), TaskRejectedException.Reason.DISCARDED, discardMessage)
+                    : refusal.exception(pool(), snapshot(), task.hasStarted());
             synchronized (task) {
                 task.exception = task.exception == null ? exception : task.exception;
             }

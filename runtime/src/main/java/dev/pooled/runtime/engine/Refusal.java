@@ -101,13 +101,16 @@ enum Refusal {
         };
     }
 
+    /** The figures, if there are any, begin with a space. */
+    String message(String pool, String figures) {
+        return "Pool " + pool + " " + problem + figures + ". " + String.join(EngineSettings.keyPrefix(pool), remedy);
+    }
+
     RuntimeException exception(String pool, Snapshot figures, boolean started) {
-        String fix = String.join(EngineSettings.keyPrefix(pool), remedy);
         // These two are mistakes in the caller's code, which waiting or scaling would not cure.
         if (this == KEY_HELD || this == KEY_AWAITS_COMMIT) {
-            return new IllegalStateException("Pool " + pool + " " + problem + ". " + fix);
+            return new IllegalStateException(message(pool, ""));
         }
-        return new TaskRejectedException(
-                pool, reason, "Pool " + pool + " " + problem + " (" + figures + "). " + fix, started);
+        return new TaskRejectedException(pool, reason, message(pool, " (" + figures + ")"), started);
     }
 }

@@ -1,0 +1,52 @@
+package dev.pooled.reactive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pooled.Pooled;
+import io.quarkus.hibernate.reactive.panache.common.WithTransaction;
+import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.mutiny.Uni;
+import jakarta.enterprise.context.ApplicationScoped;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class HibernateReactiveTest {
+
+    @RegisterExtension
+    static final QuarkusUnitTest APP = new QuarkusUnitTest()
+            .withEmptyApplication()
+            .assertException(failure -> assertThat(failure)
+                    .hasMessageContainingAll(
+                            "has 2 problems",
+                            "OnMethod#save conflicts with @WithTransaction",
+                            "OnClass#save conflicts with @WithTransaction"));
+
+    @ApplicationScoped
+    static class OnMethod {
+
+        @Pooled
+        @WithTransaction
+        Uni<Void> save() {
+            return null;
+        }
+    }
+
+    @ApplicationScoped
+    @WithTransaction
+    static class OnClass {
+
+        @Pooled
+        Uni<Void> save() {
+            return null;
+        }
+
+        /** The class's annotation applies only to methods that return a {@code Uni}. */
+        @Pooled
+        void log() {}
+    }
+
+    @Test
+    void aReactiveTransactionFailsTheBuild() {
+        throw new AssertionError("The build should have failed");
+    }
+}
