@@ -54,6 +54,36 @@ record Database(String url) {
         }
     }
 
+    /** Adds whole rows from tab-separated lines, the first of which names the columns. */
+    void load(List<String> lines) {
+        List<String> columns = List.of(lines.get(0).split("\t"));
+        String sql = "insert into pooled_tasks (" + String.join(", ", columns) + ") values (?"
+                + ", ?".repeat(columns.size() - 1) + ")";
+        try (Connection connection = DriverManager.getConnection(url);
+                PreparedStatement insert = connection.prepareStatement(sql)) {
+            for (String line : lines.subList(1, lines.size())) {
+                String[] cells = line.split("\t");
+                for (int i = 0; i < cells.length; i++) {
+                    insert.setObject(i + 1, valueOf(columns.get(i), cells[i]));
+                }
+                insert.executeUpdate();
+            }
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static Object valueOf(String column, String cell) {
+        return cell.equals("null")
+                ? null
+                : switch (column) {
+                    case "task_instance", "task_name", "pool", "picked_by" -> cell;
+                    case "task_data", "last_error" -> cell.getBytes(UTF_8);
+                    case "picked" -> Boolean.valueOf(cell);
+                    default -> Long.valueOf(cell);
+                };
+    }
+
     /** Adds rows that are due, as another build would have written them. */
     void store(String method, String pool, int format, List<String> calls) {
         try (Connection connection = DriverManager.getConnection(url);

@@ -63,6 +63,7 @@ class DurableTasksTest {
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
             .withApplicationRoot(jar -> jar.addClasses(Jobs.class, Database.class)
                     .addAsResource("format-1.tsv")
+                    .addAsResource("format-1-rows.tsv")
                     .addAsResource(new StringAsset(Database.SETTINGS + """
                             quarkus.hibernate-orm.schema-management.strategy=drop-and-create
                             quarkus.pooled.durable.poll-interval=1h
@@ -242,15 +243,32 @@ class DurableTasksTest {
         assertThat(seenWhenIdle()).isEmpty();
     }
 
-    /** The file holds rows as the first release of the format wrote them. It never changes. */
-    @Test
-    void rowsOfTheFirstFormatAreRead() throws IOException {
-        try (var file = Thread.currentThread().getContextClassLoader().getResourceAsStream("format-1.tsv")) {
-            new String(file.readAllBytes(), UTF_8)
-                    .lines()
-                    .map(line -> line.split("\t"))
-                    .forEach(row -> database.store(row[0], "jobs", 1, List.of(row[1])));
+    /** The files hold what the first release of the format wrote. They never change. */
+    private static List<String> linesOf(String fixture) throws IOException {
+        try (var file = Thread.currentThread().getContextClassLoader().getResourceAsStream(fixture)) {
+            return new String(file.readAllBytes(), UTF_8).lines().toList();
         }
+    }
+
+    @Test
+    void wholeRowsOfTheFirstFormatKeepTheirState() throws IOException {
+        database.load(linesOf("format-1-rows.tsv"));
+
+        assertThat(tasks.list("jobs", WAITING, 9))
+                .map(StoredTask::due)
+                .containsExactly(Instant.parse("2999-01-01T00:00:00Z"));
+        StoredTask failed = awaitFailed("jobs");
+        assertThat(List.of(failed.attempts(), failed.due().toString(), failed.lastError()))
+                .containsExactly(1, "2027-01-02T10:00:24.737081Z", "java.lang.NumberFormatException: abort");
+        assertThat(tasks.retry("jobs", failed.id())).isTrue();
+        assertThat(seenWhenIdle()).containsExactly("abort");
+    }
+
+    @Test
+    void callsOfTheFirstFormatAreRead() throws IOException {
+        linesOf("format-1.tsv").stream()
+                .map(line -> line.split("\t"))
+                .forEach(row -> database.store(row[0], "jobs", 1, List.of(row[1])));
 
         nudge();
 
