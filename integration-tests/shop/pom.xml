@@ -96,6 +96,7 @@
                 </property>
             </activation>
             <properties>
+                <quarkus.pooled.endpoint-enabled>true</quarkus.pooled.endpoint-enabled>
                 <quarkus.pooled.probe.profile>common</quarkus.pooled.probe.profile>
                 <quarkus.pooled.probe-timed.profile>common</quarkus.pooled.probe-timed.profile>
             </properties>

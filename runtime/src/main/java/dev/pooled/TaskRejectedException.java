@@ -2,7 +2,7 @@ package dev.pooled;
 
 import java.util.concurrent.RejectedExecutionException;
 
-/** A pool did not run a task, or gave it up at shutdown. The message gives the pool's figures and the key to change. */
+/** A pool did not run a task, or gave it up at shutdown. The message gives the cause and the key to change. */
 public class TaskRejectedException extends RejectedExecutionException {
 
     private static final long serialVersionUID = 1L;

@@ -54,7 +54,7 @@ class EndpointProcessor {
                 .getOptionalValue("quarkus.management.enabled", Boolean.class)
                 .orElse(false)) {
             LOG.warn(
-                    "/q/pooled is on the application's own port, and shows MDC values, stacks and exception messages to anyone who can reach that. Set quarkus.management.enabled=true to move it.");
+                    "/q/pooled is on the application's own port, and shows MDC values, stacks and exception messages to anyone who can reach that port. Set quarkus.management.enabled=true to move it.");
         }
         return RouteBuildItem.newManagementRoute("pooled")
                 .withRequestHandler(recorder.handler())

@@ -76,7 +76,7 @@ public class Deliveries {
         delivery.run();
     }
 
-    @GET
+    @POST
     @Path("stage")
     public CompletionStage<String> stage() {
         return stageTask().thenApply(done -> injected.deliver("stage"));
@@ -88,7 +88,7 @@ public class Deliveries {
         return null;
     }
 
-    @GET
+    @POST
     @Path("uni")
     public Uni<String> uni() {
         return uniTask().map(String::strip);

@@ -67,9 +67,10 @@ class SigtermTest {
                         "quarkus.rest-client.partner.url",
                         "http://127.0.0.1:" + partner.getAddress().getPort()));
         send(HttpRequest.newBuilder(service.resolve("/queue"))).join();
+        // The client would send a GET again when its connection closes.
         for (int i = 0; i < 5; i++) {
-            send(HttpRequest.newBuilder(service.resolve("/stage")));
-            send(HttpRequest.newBuilder(service.resolve("/uni")));
+            send(HttpRequest.newBuilder(service.resolve("/stage")).POST(HttpRequest.BodyPublishers.noBody()));
+            send(HttpRequest.newBuilder(service.resolve("/uni")).POST(HttpRequest.BodyPublishers.noBody()));
         }
         send(
                 HttpRequest.newBuilder(service.resolve("/upload"))

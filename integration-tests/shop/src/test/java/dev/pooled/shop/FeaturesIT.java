@@ -147,6 +147,12 @@ class FeaturesIT {
     }
 
     @Test
+    void theEndpointGivesEachPoolsTasksAndFailures() {
+        assertThat(shop.get("/q/pooled?pool=imports"))
+                .contains("\"name\":\"imports\"", "\"unfinished\":{\"RUNNING\":", "\"failures\":[");
+    }
+
+    @Test
     void anInvalidOrderIsRefusedBeforeItIsAccepted() {
         assertThat(shop.post("/orders", "{\"item\": \"tea\"}").join()).isEqualTo(400);
     }

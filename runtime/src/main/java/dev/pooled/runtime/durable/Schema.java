@@ -4,16 +4,22 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import javax.sql.DataSource;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Makes sure at start-up that the table is there. */
 final class Schema {
+
+    private static final Logger LOG = Logger.getLogger(Schema.class);
 
     private Schema() {}
 
     static Dialect ensure(DataSource source, boolean mayCreate) {
         try (Connection connection = source.getConnection()) {
             Dialect dialect = Dialect.of(connection.getMetaData().getDatabaseProductName());
+            if (dialect == Dialect.H2) {
+                writeCommitsAtOnce(connection);
+            }
             SQLException missing = probe(connection);
             if (missing != null && mayCreate) {
                 missing = create(connection, dialect);
@@ -28,6 +34,15 @@ final class Schema {
             return dialect;
         } catch (SQLException e) {
             throw new IllegalStateException("Could not reach the database of durable tasks", e);
+        }
+    }
+
+    /** By default H2 keeps a commit in memory for half a second, and would lose a stored call to {@code kill -9}. */
+    private static void writeCommitsAtOnce(Connection connection) {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("set write_delay 0");
+        } catch (SQLException e) {
+            LOG.warn("H2 may lose the last durable tasks in a crash. Have its administrator run SET WRITE_DELAY 0.", e);
         }
     }
 

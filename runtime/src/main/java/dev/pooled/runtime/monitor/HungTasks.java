@@ -84,9 +84,9 @@ final class HungTasks {
         String timeout = Keys.of(engine.pool(), "run-timeout");
         return switch (task.state()) {
             case AWAITING_STAGE ->
-                "has been waiting for the stage returned by " + what + timeout + " would end the task.";
+                "has been waiting for the stage returned by " + what + "Set " + timeout + " to end such tasks.";
             case IN_CALLBACKS -> "has been running the callbacks of " + what + "Move slow work to an ...Async stage.";
-            default -> "has been running " + what + timeout + " would interrupt it.";
+            default -> "has been running " + what + "Set " + timeout + " to interrupt such tasks.";
         };
     }
 }
