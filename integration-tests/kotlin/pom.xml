@@ -13,6 +13,11 @@
     <name>Quarkus Pooled - Kotlin</name>
     <description>Pooled functions in Kotlin</description>
 
+    <properties>
+        <!-- A daemon would outlive the build. -->
+        <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
+    </properties>
+
     <dependencies>
         <dependency>
             <groupId>io.quarkus</groupId>
