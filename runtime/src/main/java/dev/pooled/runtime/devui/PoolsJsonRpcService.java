@@ -6,9 +6,9 @@ import dev.pooled.SizingAdvice;
 import dev.pooled.StoredTask;
 import dev.pooled.runtime.PoolRegistry;
 import dev.pooled.runtime.config.Converters;
-import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.EngineSettings;
 import dev.pooled.runtime.engine.KeyBacklog;
+import dev.pooled.runtime.engine.Texts;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.report.PoolReport;
 import io.smallrye.mutiny.Multi;
@@ -85,10 +85,8 @@ public class PoolsJsonRpcService {
                 keys.stream()
                         .sorted(Comparator.comparingInt(KeyBacklog::waiting).reversed())
                         .limit(ROWS)
-                        .map(backlog -> {
-                            String key = Activity.textOf(backlog.key());
-                            return new Key(key.substring(0, Math.min(key.length(), MAX_KEY_CHARS)), backlog.waiting());
-                        })
+                        .map(backlog ->
+                                new Key(Texts.truncate(Texts.of(backlog.key()), MAX_KEY_CHARS), backlog.waiting()))
                         .toList());
     }
 

@@ -11,6 +11,7 @@ import dev.pooled.runtime.engine.TaskKey;
 import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.DurableCatalog;
+import dev.pooled.runtime.invoke.MethodBody;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.invoke.MethodSettings;
 import dev.pooled.runtime.pool.Body;
@@ -28,7 +29,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One durable method: how its calls are written, and how one that has been read back is run as a task of its pool. */
-final class DurableMethod implements Body<ClaimedTask> {
+final class DurableMethod implements MethodBody<ClaimedTask> {
 
     final DurableCatalog.Entry entry;
     final Method method;
@@ -115,13 +116,8 @@ final class DurableMethod implements Body<ClaimedTask> {
     }
 
     @Override
-    public String name(ClaimedTask claimed) {
-        return settings.name();
-    }
-
-    @Override
-    public String signature(ClaimedTask claimed) {
-        return settings.signature();
+    public MethodSettings settings() {
+        return settings;
     }
 
     @Override
@@ -132,11 +128,6 @@ final class DurableMethod implements Body<ClaimedTask> {
     @Override
     public List<@Nullable Object> arguments(ClaimedTask claimed) {
         return claimed.arguments();
-    }
-
-    @Override
-    public boolean isRetriable(Throwable failure) {
-        return settings.isRetriable(failure);
     }
 
     @Override

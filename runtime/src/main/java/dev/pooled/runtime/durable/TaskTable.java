@@ -2,6 +2,7 @@ package dev.pooled.runtime.durable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pooled.runtime.engine.Texts;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
@@ -107,17 +108,8 @@ final class TaskTable {
     private static String describe(Throwable failure) {
         String text = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
-                .map(TaskTable::textOf)
+                .map(Texts::of)
                 .collect(Collectors.joining("\nCaused by: "));
-        return text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS));
-    }
-
-    /** This runs the application's code, and a failure that cannot be written would hold up all others. */
-    private static String textOf(Throwable failure) {
-        try {
-            return failure.toString();
-        } catch (RuntimeException | StackOverflowError e) {
-            return failure.getClass().getName();
-        }
+        return Texts.truncate(text, MAX_ERROR_CHARS);
     }
 }

@@ -47,7 +47,7 @@ public record Activity(
     /** Call with no lock held, since it reads a stack and turns the application's MDC values into text. */
     public UnfinishedTask describe() {
         Map<String, String> mdc = new TreeMap<>();
-        task.mdc().forEach((key, value) -> mdc.put(key, textOf(value)));
+        task.mdc().forEach((key, value) -> mdc.put(key, Texts.of(value)));
         return new UnfinishedTask(
                 task.signature(),
                 state,
@@ -56,14 +56,5 @@ public record Activity(
                 Collections.unmodifiableMap(mdc),
                 thread == null ? null : thread.getName(),
                 thread == null ? List.of() : List.of(thread.getStackTrace()));
-    }
-
-    /** A value of the application's may be a proxy that works only inside a request. */
-    public static String textOf(@Nullable Object value) {
-        try {
-            return "" + value;
-        } catch (RuntimeException | StackOverflowError e) {
-            return requireNonNull(value).getClass().getName();
-        }
     }
 }

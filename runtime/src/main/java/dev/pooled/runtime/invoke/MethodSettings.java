@@ -47,7 +47,7 @@ public record MethodSettings(
     }
 
     /** It also looks inside what {@code join()} and {@code get()} throw. */
-    public boolean isRetriable(Throwable failure) {
+    boolean isRetriable(Throwable failure) {
         boolean isWrapper =
                 failure.getClass() == CompletionException.class || failure.getClass() == ExecutionException.class;
         Throwable cause = isWrapper ? failure.getCause() : null;

@@ -6,7 +6,6 @@ import dev.pooled.runtime.engine.Task;
 import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.CallFuture;
 import dev.pooled.runtime.future.PoolFuture;
-import dev.pooled.runtime.pool.Body;
 import dev.pooled.runtime.pool.Dispatcher;
 import dev.pooled.runtime.pool.Submission;
 import dev.pooled.runtime.pool.Subscription;
@@ -82,27 +81,12 @@ final class PooledUni extends AbstractUni<Object> {
 
     private record Subscribing(InvocationContext call, Context subscriberContext) {}
 
-    private record SubscribingBody(MethodSettings method) implements Body<Subscribing> {
+    private record SubscribingBody(MethodSettings settings) implements MethodBody<Subscribing> {
 
         @Override
         public @Nullable Object call(Subscribing work, Submission<?> task) throws Exception {
             Uni<?> uni = (Uni<?>) Call.proceed(work.call(), task);
             return uni == null ? null : Subscription.to(uni, work.subscriberContext());
-        }
-
-        @Override
-        public String name(Subscribing work) {
-            return method.name();
-        }
-
-        @Override
-        public String signature(Subscribing work) {
-            return method.signature();
-        }
-
-        @Override
-        public boolean isRetriable(Throwable failure) {
-            return method.isRetriable(failure);
         }
 
         @Override

@@ -7,6 +7,7 @@ import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -74,12 +75,12 @@ final class HungTasks {
     }
 
     private String describe(UnfinishedTask task) {
-        String mdc = task.mdc().toString();
+
         String what = task.method() + " for " + task.age().toSeconds() + " s"
                 + (task.thread() == null ? "" : " on " + task.thread())
                 + (task.mdc().isEmpty()
                         ? ""
-                        : ", with the MDC " + mdc.substring(0, Math.min(mdc.length(), MAX_MDC_CHARS)))
+                        : ", with the MDC " + Texts.truncate(task.mdc().toString(), MAX_MDC_CHARS))
                 + ". ";
         String timeout = Keys.of(engine.pool(), "run-timeout");
         return switch (task.state()) {

@@ -5,6 +5,7 @@ import dev.pooled.Outcome;
 import dev.pooled.RecentFailure;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.engine.Texts;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,8 +75,7 @@ public final class RecentFailures {
     /** This runs the application's code, which must not keep the failure from being delivered. */
     private static String messageOf(Throwable failure) {
         try {
-            String message = Objects.requireNonNullElse(failure.getMessage(), "");
-            return message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS));
+            return Texts.truncate(Objects.requireNonNullElse(failure.getMessage(), ""), MAX_MESSAGE_CHARS);
         } catch (RuntimeException | StackOverflowError e) {
             return "";
         }
