@@ -3,6 +3,8 @@ package dev.pooled.runtime.context;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.arc.InjectableContext.ContextState;
 import io.quarkus.arc.ManagedContext;
+import jakarta.enterprise.context.BeforeDestroyed;
+import jakarta.enterprise.context.Destroyed;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.inject.Any;
 import java.util.Map;
@@ -22,7 +24,7 @@ public final class ContextRunner {
 
         /** Returning an {@link Unfinished} keeps the scope alive, until {@link TaskContext#destroy} is given it. */
         @Nullable
-        Object runIn(ContextState scope) throws Exception;
+        Object runIn(TaskScope scope) throws Exception;
     }
 
     private final ManagedContext requestScope;
@@ -30,7 +32,7 @@ public final class ContextRunner {
     private final EventLoops eventLoops;
     private final ClassLoader applicationLoader;
 
-    /** Whether a scope can wait until its task's Vert.x context is first used: it is kept there, and nobody observes its start. */
+    /** Whether a scope can wait until its task's Vert.x context is first used: it is kept there, and nobody observes it. */
     private final boolean defersScope;
 
     ContextRunner(
@@ -38,9 +40,10 @@ public final class ContextRunner {
         this.requestScope = container.requestContext();
         this.defersScope = eventLoops != EventLoops.ABSENT
                 && container.getCurrentContextFactory().getClass().getName().startsWith("io.quarkus.vertx.")
-                && container
-                        .resolveObserverMethods(Object.class, Initialized.Literal.REQUEST, Any.Literal.INSTANCE)
-                        .isEmpty();
+                && Stream.of(Initialized.Literal.REQUEST, BeforeDestroyed.Literal.REQUEST, Destroyed.Literal.REQUEST)
+                        .allMatch(event -> container
+                                .resolveObserverMethods(Object.class, event, Any.Literal.INSTANCE)
+                                .isEmpty());
         this.transactions = transactions;
         this.eventLoops = eventLoops;
         this.applicationLoader = applicationLoader;
@@ -49,16 +52,16 @@ public final class ContextRunner {
     /** Runs work on one of a pool's threads: one that has no context of its own. */
     public @Nullable Object runOnWorker(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
             throws Exception {
-        return runOnBareThread(mdc, carried, work, requestScope.initializeState());
+        return runOnBareThread(true, mdc, carried, work, new TaskScope(requestScope));
     }
 
     /** Runs work on a thread that gets its own context back afterwards. */
     public @Nullable Object runOnBorrowedThread(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
             throws Exception {
-        return borrowThread(mdc, carried, work, requestScope.initializeState());
+        return borrowThread(mdc, carried, work, new TaskScope(requestScope));
     }
 
-    void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, ContextState scope) throws Exception {
+    void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, TaskScope scope) throws Exception {
 
         // The scope has what these wrote to it, and the task may have changed that since.
         ThreadContextSnapshot[] others = Stream.of(carried)
@@ -68,12 +71,12 @@ public final class ContextRunner {
     }
 
     private @Nullable Object borrowThread(
-            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, TaskScope scope) throws Exception {
         Runnable resumeTransaction = transactions.suspend();
         try {
             // Then the thread's own MDC and scope are in a Vert.x context that the work does not touch.
             return defersScope
-                    ? runOnBareThread(mdc, carried, work, scope)
+                    ? runOnBareThread(false, mdc, carried, work, scope)
                     : runInPlaceOfOwnContext(mdc, carried, work, scope);
         } finally {
             if (resumeTransaction != null) {
@@ -83,11 +86,11 @@ public final class ContextRunner {
     }
 
     private @Nullable Object runInPlaceOfOwnContext(
-            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, TaskScope scope) throws Exception {
         Map<String, Object> ownMdc = eventLoops == EventLoops.ABSENT ? LogContext.capture() : Map.of();
         ContextState ownScope = requestScope.getStateIfActive();
         try {
-            return runOnBareThread(mdc, carried, work, scope);
+            return runOnBareThread(false, mdc, carried, work, scope);
         } finally {
             if (ownScope != null) {
                 requestScope.activate(ownScope);
@@ -100,13 +103,14 @@ public final class ContextRunner {
     }
 
     private @Nullable Object runOnBareThread(
-            Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, ContextState scope) throws Exception {
+            boolean onWorker, Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, TaskScope scope)
+            throws Exception {
         Thread thread = Thread.currentThread();
         ClassLoader ownLoader = thread.getContextClassLoader();
-        Runnable leaveVertxContext = eventLoops.enterNewContext(() -> {
+        Runnable leaveVertxContext = eventLoops.enterNewContext(onWorker, () -> {
             LogContext.add(mdc);
             if (defersScope) {
-                requestScope.activate(scope);
+                scope.activate();
             }
         });
         try {
@@ -116,7 +120,7 @@ public final class ContextRunner {
                 LogContext.add(mdc);
             }
             if (!defersScope) {
-                requestScope.activate(scope);
+                scope.activate();
             }
             return carry(carried, 0, work, scope);
         } finally {
@@ -140,7 +144,7 @@ public final class ContextRunner {
         }
     }
 
-    private @Nullable Object carry(ThreadContextSnapshot[] carried, int index, Work work, ContextState scope)
+    private @Nullable Object carry(ThreadContextSnapshot[] carried, int index, Work work, TaskScope scope)
             throws Exception {
         if (index == carried.length) {
             return runInScope(work, scope);
@@ -149,7 +153,7 @@ public final class ContextRunner {
         try {
             controller = carried[index].begin();
         } catch (RuntimeException | Error failure) {
-            requestScope.destroy(scope);
+            scope.end();
             throw failure;
         }
         Object result = null;
@@ -161,7 +165,7 @@ public final class ContextRunner {
         }
     }
 
-    private void endContext(ThreadContextController controller, @Nullable Object result, ContextState scope) {
+    private void endContext(ThreadContextController controller, @Nullable Object result, TaskScope scope) {
         try {
             controller.endContext();
         } catch (RuntimeException | Error failure) {
@@ -169,13 +173,13 @@ public final class ContextRunner {
                 Unfinished.stopIfAny(result);
             } finally {
 
-                requestScope.destroy(scope);
+                scope.end();
             }
             throw failure;
         }
     }
 
-    private @Nullable Object runInScope(Work work, ContextState scope) throws Exception {
+    private @Nullable Object runInScope(Work work, TaskScope scope) throws Exception {
 
         boolean keepsScope = false;
         try {
@@ -191,20 +195,20 @@ public final class ContextRunner {
             transactions.discardLeftover();
             throw failure;
         } finally {
-            if (!keepsScope && scope.isValid()) {
-                requestScope.destroy(scope);
+            if (!keepsScope) {
+                scope.end();
             }
         }
     }
 
     /** Ends the scope, which commits a transaction that was begun with {@code commitOnRequestScopeEnd}. */
-    private boolean commitsWithScope(@Nullable Object result, ContextState scope) {
+    private boolean commitsWithScope(@Nullable Object result, TaskScope scope) {
         if (result instanceof Unfinished) {
             return false;
         }
         AtomicBoolean committed = new AtomicBoolean();
         transactions.whenEnded(committed::set);
-        requestScope.destroy(scope);
+        scope.end();
         return committed.get();
     }
 }

@@ -1,6 +1,5 @@
 package dev.pooled.runtime.context;
 
-import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -54,7 +53,7 @@ public record TaskContext(
     }
 
     /** Ends a scope that outlived its body. Its beans are destroyed inside this context, as they were created. */
-    public void destroy(ContextState scope) {
+    public void destroy(TaskScope scope) {
         try {
             runner.destroy(mdc, carried, scope);
         } catch (Exception e) {

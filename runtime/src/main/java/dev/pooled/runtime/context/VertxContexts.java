@@ -35,15 +35,18 @@ public class VertxContexts implements EventLoops {
     }
 
     @Override
-    public Runnable enterNewContext(Runnable setUp) {
+    public Runnable enterNewContext(boolean onWorker, Runnable setUp) {
         ContextInternal root = root();
         ContextInternal context = root.duplicate();
-        context.putLocal(
-                ContextInternal.LOCAL_MAP,
-                AccessMode.CONCURRENT,
-                new LazyMap<>(() -> localsAfter(setUp, root.duplicate())));
+        context.putLocal(ContextInternal.LOCAL_MAP, AccessMode.CONCURRENT, new LazyMap<>() {
+            @Override
+            ConcurrentMap<Object, Object> make() {
+                return localsAfter(setUp, root.duplicate());
+            }
+        });
         ContextInternal previous = context.beginDispatch();
-        return () -> context.endDispatch(previous);
+        // A worker goes on to an empty context. With none, Vert.x would remove a thread-local that the next task needs.
+        return () -> context.endDispatch(onWorker ? root.duplicate() : previous);
     }
 
     private static ConcurrentMap<Object, Object> localsAfter(Runnable setUp, ContextInternal empty) {

@@ -21,6 +21,7 @@ public record Activity(
 
     /** The bodies, returned stages and callbacks that are under way. */
     static List<Activity> listStarted(Scheduler scheduler, long now) {
+        scheduler.prefetch.settleAll();
         List<Activity> activities = new ArrayList<>();
         for (Run run : scheduler.runs.toList()) {
             long beganAt = run.beganAt;

@@ -197,7 +197,7 @@ public final class Engine {
 
     /** Runs a task that the current worker is waiting for, or one that has to go before it, if no other thread is coming. */
     public Help help(Task task) {
-        if (task.outcome != null || (task.hasStarted() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
+        if (task.outcome != null || (task.hasBegun() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
             return Help.NOT_NEEDED;
         }
         Task awaited = Objects.requireNonNullElse(task.awaitedSubtask(), task);

@@ -79,6 +79,7 @@ final class Recovery {
 
     /** Does without a thread that is never going to return. Returns the tasks that this abandons. */
     static List<Task> writeOff(Scheduler scheduler, Thread thread) {
+        scheduler.prefetch.settleAll();
         List<Task> abandoned = new ArrayList<>();
         for (Run run : scheduler.runs.toList()) {
             if (run.thread.thread.equals(thread)) {

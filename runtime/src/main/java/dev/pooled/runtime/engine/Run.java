@@ -33,7 +33,9 @@ final class Run extends IntrusiveList.Node<Run> {
     @Nullable
     Run outer;
 
-    volatile long beganAt = NOT_BEGUN;
+    /** Other threads read it as a hint. */
+    long beganAt = NOT_BEGUN;
+
     long endedAt;
 
     /** What the body did, which becomes the task's outcome unless that has one already. */
@@ -45,6 +47,9 @@ final class Run extends IntrusiveList.Node<Run> {
     /** When the next attempt is due, if the body has failed and there is to be one. */
     long retryAt = Alarm.NEVER;
 
+    /** Whether the step that finishes it may {@link Prefetch} the worker's next task. */
+    boolean mayPrefetch;
+
     /** The error that kept the thread from reporting the end of this run. {@link Recovery} then takes over. */
     volatile @Nullable Throwable error;
 
@@ -52,6 +57,14 @@ final class Run extends IntrusiveList.Node<Run> {
         this.task = task;
         this.thread = thread;
         this.hasSlot = hasSlot;
+    }
+
+    /** Whether it had a slot, and returned a value so soon that the cost of the next step matters. */
+    boolean wasBriefSuccess() {
+        return hasSlot
+                && outcome == Outcome.SUCCEEDED
+                && !(result instanceof Continuation)
+                && endedAt - beganAt < Pace.BRIEF_NANOS;
     }
 
     void interrupt() {

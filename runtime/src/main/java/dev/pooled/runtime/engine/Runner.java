@@ -46,6 +46,11 @@ final class Runner {
     /** Takes a step that may start a run on the current thread, and if it does, runs the body. */
     Verdict runIfStarted(Run run, Function<Scheduler, Verdict> step) {
         try {
+            Worker own = ThreadState.workerOf(run.thread, engine);
+            if (own != null && own.prefetched.get() != null) {
+                // It is in a callback after all, and the step has to see it as one that is delivering.
+                engine.change(scheduler -> scheduler.prefetch.settle(own));
+            }
             Verdict verdict = engine.update(step);
             if (verdict == Verdict.RUN_HERE) {
                 runNested(run);
@@ -85,7 +90,8 @@ final class Runner {
         Task task = run.task;
         do {
             runBody(run);
-        } while (isWorthRepeating(run) && engine.update(run, Scheduler::repeat));
+        } while (task.canRepeat() && run.wasBriefSuccess() && engine.update(run, Scheduler::repeat));
+        run.mayPrefetch = Prefetch.mayFollow(run);
         boolean undecided = engine.update(run, Scheduler::finish);
         if (run.result instanceof Continuation continuation) {
             if (undecided) {
@@ -104,14 +110,6 @@ final class Runner {
             return true;
         }
         return false;
-    }
-
-    /** Only beside a brief body does a turn through the backlog cost anything. */
-    private static boolean isWorthRepeating(Run run) {
-        return run.task.canRepeat()
-                && run.hasSlot
-                && run.outcome == Outcome.SUCCEEDED
-                && run.endedAt - run.beganAt < Pace.BRIEF_NANOS;
     }
 
     /** When to try a task again after a failure, or {@link Alarm#NEVER}. */

@@ -24,6 +24,7 @@ final class Scheduler {
     final Placement placement;
     final Shutdown shutdown;
     final Admission admission;
+    final Prefetch prefetch;
 
     /** Work apart from any task, such as completing a future whose delivery is slow, or writing a stored task's end. */
     int otherWork;
@@ -38,6 +39,7 @@ final class Scheduler {
         this.placement = new Placement(settings, tasks, runs, workers, throttle);
         this.shutdown = new Shutdown(this);
         this.admission = new Admission(this, settings);
+        this.prefetch = new Prefetch(this);
     }
 
     /** Whether anything depends on the time. If not, the engine saves reading the clock. */
@@ -64,10 +66,7 @@ final class Scheduler {
 
     /** Gives a worker the next ready task, or tells it how to wait for one. */
     Worker.Order next(Worker worker) {
-        if (worker.delivered != null) {
-            delivered(worker.delivered);
-            worker.delivered = null;
-        }
+        collectDelivery(worker);
         if (!workers.mayTakeTask(worker)) {
             return Worker.Order.LEAVE;
         }
@@ -122,15 +121,20 @@ final class Scheduler {
 
     /** Frees what a body held. Returns false if its task had been ended by someone else in the meantime. */
     boolean finish(Run run) {
-        boolean undecided = recordEnd(run);
         Worker worker = run.hasSlot ? run.thread.worker : run.deliveringWorker;
-        if (worker != null && worker.state == Worker.State.RUNNING) {
-            workers.move(worker, Worker.State.DELIVERING);
-            if (settings.threadPerTask() && run.hasSlot) {
-                // The thread will run no other task. Its slot is passed on while it still counts.
-                dispatch();
-                workers.replace(worker);
-            }
+        if (worker == null || worker.state != Worker.State.RUNNING) {
+            return recordEnd(run);
+        }
+        collectDelivery(worker);
+        boolean undecided = recordEnd(run);
+        if (undecided && run.mayPrefetch && !settings.threadPerTask() && prefetch.tryFor(worker)) {
+            return true;
+        }
+        workers.move(worker, Worker.State.DELIVERING);
+        if (settings.threadPerTask() && run.hasSlot) {
+            // The thread will run no other task. Its slot is passed on while it still counts.
+            dispatch();
+            workers.replace(worker);
         }
         return undecided;
     }
@@ -276,6 +280,15 @@ final class Scheduler {
         }
     }
 
+    /** Takes note of the outcome that a worker has delivered since its last step, if any. */
+    void collectDelivery(Worker worker) {
+        Task task = worker.delivered;
+        if (task != null) {
+            delivered(task);
+            worker.delivered = null;
+        }
+    }
+
     // After every step
 
     void dispatch() {
@@ -292,11 +305,12 @@ final class Scheduler {
     }
 
     boolean needsWorkerCheck() {
-        return workers.needCheck(tasks.count(TaskState.READY));
+        return prefetch.isUnsettled() || workers.needCheck(tasks.count(TaskState.READY));
     }
 
     /** A slot is no thread yet, so a task that has one can still expire while the workers are stuck. */
     void checkWorkers() {
+        prefetch.settleAll();
         workers.check();
         if (settings.queueTimeout() > 0 && workers.areTooFewFor(tasks.count(TaskState.READY))) {
             for (Task task : tasks.in(TaskState.READY)) {

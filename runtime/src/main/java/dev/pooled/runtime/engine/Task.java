@@ -181,7 +181,7 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     /** Tells the task that its delivery has to wait for a callback thread. Must call no application code. */
     protected void handedOff() {}
 
-    /** Whether delivering the outcome would run application code. Asked under the lock. */
+    /** Whether delivering the outcome would run application code. Asked under the lock too. */
     protected boolean hasCallbacks() {
         return false;
     }
@@ -303,5 +303,11 @@ public abstract class Task extends IntrusiveList.Node<Task> {
 
     protected final boolean hasStarted() {
         return run != null;
+    }
+
+    /** Whether a thread has entered its body, so that its start can no longer be taken back. */
+    final boolean hasBegun() {
+        Run latest = run;
+        return latest != null && latest.beganAt != Run.NOT_BEGUN;
     }
 }

@@ -37,9 +37,10 @@ enum TaskState {
 
     static final int COUNT = values().length;
 
-    /** A task only moves forward, except that an attempt or a delivery which failed is made again. */
+    /** A task only moves forward, unless its start is taken back, or an attempt or a delivery is made again. */
     boolean mayBecome(TaskState next) {
         return ordinal() < next.ordinal()
+                || (this == RUNNING && next == READY)
                 || (this == BACKING_OFF && next == RETRY_DUE)
                 || (this == HANDED_OFF && next == UNDELIVERED);
     }
@@ -62,6 +63,10 @@ enum TaskState {
 
     boolean isInAttempt() {
         return this == RUNNING || this == AWAITING_STAGE || this == AWAITING_ITEMS;
+    }
+
+    boolean hasOutcome() {
+        return ordinal() >= ENDED.ordinal();
     }
 
     boolean isBeingDelivered() {

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What the scheduler knows of one of the pool's threads. {@link WorkerLoop} is what that thread runs. */
@@ -40,6 +41,12 @@ final class Worker extends IntrusiveList.Node<Worker> {
     @Nullable
     Run run;
 
+    /** The run that {@link Prefetch} has started. It belongs to whoever takes it from here: the worker, or the pool. */
+    final AtomicReference<@Nullable Run> prefetched = new AtomicReference<>();
+
+    /** When {@code queue-timeout} ends that run's task, if it is taken back. */
+    long prefetchedExpiry;
+
     /** How many checks in a row have found it delivering the same outcome. */
     int checksInDelivery;
 
@@ -51,7 +58,7 @@ final class Worker extends IntrusiveList.Node<Worker> {
     /** Null until its thread is running. */
     volatile @Nullable ThreadState thread;
 
-    /** The task whose outcome it has just delivered. It reports that when it asks for the next, to lock only once. */
+    /** The task whose outcome it has just delivered. Its next step takes note of that, which saves a step of its own. */
     @Nullable
     Task delivered;
 

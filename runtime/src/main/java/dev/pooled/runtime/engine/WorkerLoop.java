@@ -49,18 +49,22 @@ final class WorkerLoop implements Runnable {
         }
     }
 
-    /** Asks for an order, and carries it out if it is to run a task. */
+    /** Runs the task that it has prefetched. Otherwise it asks for an order, and carries that out if it is to run a task. */
     Worker.Order step() {
-        Worker.Order order = engine.update(worker, Scheduler::next);
-        worker.keepAliveOver = false;
-        if (order == Worker.Order.RUN) {
-            Run run = requireNonNull(worker.run);
-            worker.run = null;
-            if (runner.runOnWorker(run)) {
-                worker.delivered = run.task;
+        Run run = worker.prefetched.getAndSet(null);
+        if (run == null) {
+            Worker.Order order = engine.update(worker, Scheduler::next);
+            worker.keepAliveOver = false;
+            if (order != Worker.Order.RUN) {
+                return order;
             }
+            run = requireNonNull(worker.run);
+            worker.run = null;
         }
-        return order;
+        if (runner.runOnWorker(run)) {
+            worker.delivered = run.task;
+        }
+        return Worker.Order.RUN;
     }
 
     private void park(long nanos) {

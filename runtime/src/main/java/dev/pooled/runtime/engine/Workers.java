@@ -52,6 +52,10 @@ final class Workers {
         return total() - count(Worker.State.REPLACED);
     }
 
+    List<Worker> listBusy() {
+        return busy.toList();
+    }
+
     List<Worker> toList() {
         List<Worker> workers = busy.toList();
         workers.addAll(idle.toList());

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Unfinished;
 import dev.pooled.runtime.engine.Continuation;
 import dev.pooled.runtime.future.MinimalStage;
 import dev.pooled.runtime.future.PoolFuture;
-import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -24,11 +24,11 @@ final class PendingStage implements Continuation, Unfinished {
 
     private final CompletionStage<?> stage;
     private final TaskContext context;
-    private final ContextState scope;
+    private final TaskScope scope;
     private final AtomicReference<BiConsumer<@Nullable Object, @Nullable Throwable>> listener = new AtomicReference<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    PendingStage(CompletionStage<?> stage, TaskContext context, ContextState scope) {
+    PendingStage(CompletionStage<?> stage, TaskContext context, TaskScope scope) {
         this.stage = stage;
         this.context = context;
         this.scope = scope;

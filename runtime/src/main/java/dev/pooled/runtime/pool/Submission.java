@@ -7,6 +7,7 @@ import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.engine.CallersTransaction;
 import dev.pooled.runtime.engine.Engine;
@@ -18,7 +19,6 @@ import dev.pooled.runtime.future.Producer;
 import dev.pooled.runtime.future.Promise;
 import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
-import io.quarkus.arc.InjectableContext.ContextState;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -314,12 +314,12 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
-    public @Nullable Object runIn(ContextState scope) throws Exception {
+    public @Nullable Object runIn(TaskScope scope) throws Exception {
         Decoration decoration = context.decoration();
         return decoration == null ? callBody(scope) : decoration.around(() -> callBody(scope));
     }
 
-    private @Nullable Object callBody(ContextState scope) throws Exception {
+    private @Nullable Object callBody(TaskScope scope) throws Exception {
         Object returned = site.body().call(work, this);
         if (!site.flattens()) {
             return returned;

@@ -127,6 +127,36 @@ class InterleavingTest {
         });
     }
 
+    @Test
+    void theTimersHandOffAgainstShutdown() {
+        explore(1, 10, 0, pool -> {
+            pool.submit();
+            Probe expired = pool.submit();
+            pool.skip(10);
+            // Any step ends the overdue task, and leaves its delivery to the timer.
+            pool.engine.snapshot();
+
+            race(() -> pool.advance(0), pool.engine::stop);
+
+            check(expired.outcome() == Outcome.EXPIRED && expired.deliveries == 1, "handed off once");
+        });
+    }
+
+    @Test
+    void takingAPrefetchedTaskBackAgainstPickingItUp() {
+        explore(2, pool -> {
+            Probe first = pool.submit();
+            Probe next = pool.submit();
+
+            race(pool::runWorkers, () -> pool.engine.change(Scheduler::checkWorkers));
+            pool.runWorkers();
+
+            check(next.runs == 1 && next.outcome() == Outcome.SUCCEEDED, "it ran once");
+            check(first.deliveries == 1 && next.deliveries == 1, "each delivered once");
+            check(pool.engine.awaitIdle(0) && pool.engine.snapshot().active() == 0, "nothing is left");
+        });
+    }
+
     private static void explore(int effort, Consumer<ManualPool> scenario) {
         explore(effort, 0, 0, scenario);
     }

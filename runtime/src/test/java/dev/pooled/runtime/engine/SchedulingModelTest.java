@@ -77,7 +77,7 @@ class SchedulingModelTest {
                 0,
                 1_000,
                 settings));
-        pool.beforeStart = this::checkStart;
+        pool.onStart = this::checkStart;
     }
 
     private void takeStep(SplittableRandom random) {
@@ -110,7 +110,7 @@ class SchedulingModelTest {
             task.run.retryAt = pool.now + RETRY_DELAY;
             retryDue.put(task, task.run.retryAt);
         }
-        pool.finish(pool.tasks.indexOf(task), fails ? Outcome.FAILED : Outcome.SUCCEEDED, false);
+        pool.finish(pool.tasks.indexOf(task), fails ? Outcome.FAILED : Outcome.SUCCEEDED, pool.now / TICK % 2 == 0);
     }
 
     private void finishAll() {

@@ -17,8 +17,8 @@ class SimulatedPool {
     private final RejectionPolicy policy;
     long now;
 
-    /** Told of each task that a worker starts, just before it does. */
-    Consumer<Task> beforeStart = task -> {};
+    /** Told of each task that a worker starts. */
+    Consumer<Task> onStart = task -> {};
 
     private long alarm = Alarm.NEVER;
 
@@ -91,11 +91,26 @@ class SimulatedPool {
         run.endedAt = brief ? 0 : Pace.BRIEF_NANOS;
         run.outcome = outcome == null ? Outcome.SUCCEEDED : outcome;
         run.result = outcome == null ? new TestStage() : null;
+        run.mayPrefetch = Prefetch.mayFollow(run);
         scheduler.finish(run);
         scheduler.cleanedUp(run.task);
         if (run.hasSlot) {
-            wakeWorkers();
-            work(run.thread.worker);
+            goOn(run.thread.worker, task % 3 == 0);
+        }
+    }
+
+    /** Whether a prefetched task is picked up or taken back must make no difference in the end. */
+    private void goOn(Worker worker, boolean checkComesFirst) {
+        if (checkComesFirst) {
+            scheduler.prefetch.settleAll();
+        }
+        Run prefetched = worker.prefetched.getAndSet(null);
+        if (prefetched != null) {
+            onStart.accept(prefetched.task);
+        }
+        wakeWorkers();
+        if (prefetched == null) {
+            work(worker);
         }
     }
 
@@ -153,7 +168,7 @@ class SimulatedPool {
         }
         Worker.Order order;
         do {
-            Optional.ofNullable(scheduler.tasks.firstReady()).ifPresent(beforeStart);
+            Optional.ofNullable(scheduler.tasks.firstReady()).ifPresent(onStart);
             order = scheduler.next(worker);
             wakeWorkers();
         } while (order == Worker.Order.SPIN);
