@@ -38,6 +38,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.eclipse.microprofile.context.ThreadContext;
 import org.eclipse.microprofile.rest.client.annotation.RegisterClientHeaders;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 import org.jboss.logmanager.MDC;
@@ -54,6 +55,9 @@ class VertxTest extends Harness {
 
     @Inject
     Work work;
+
+    @Inject
+    ThreadContext threadContext;
 
     @Inject
     Calls calls;
@@ -117,6 +121,23 @@ class VertxTest extends Harness {
                         .join())
                 .containsExactly("none", "none");
         assertThat(pools.get("one").supplyAsync(task).join()).isEqualTo("none");
+    }
+
+    @Test
+    void theStagesOfAPlainFutureShareNoContext() {
+        Supplier<String> look = () ->
+                Vertx.currentContext() + " " + Arc.container().requestContext().isActive();
+        holdUp("one");
+        CompletableFuture<Void> shared =
+                CompletableFuture.allOf(pools.get("one").runAsync(() -> {}));
+        CompletableFuture<String> before = shared.thenApply(done -> look.get());
+        // Quarkus cannot take this scope off a Vert.x context again.
+        shared.thenRun(threadContext.contextualRunnable(() -> {}));
+        CompletableFuture<String> after = shared.thenApply(done -> look.get());
+
+        open();
+
+        assertThat(List.of(before.join(), after.join())).containsOnly("null false");
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.lang.ref.WeakReference;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each task a Vert.x duplicated context of its own, as Quarkus does for each request. The request scope, the MDC,
@@ -29,6 +30,8 @@ public class VertxContexts implements EventLoops {
      */
     private final ThreadLocal<WeakReference<ContextInternal>> roots = new ThreadLocal<>();
 
+    private final @Nullable Runnable leaveOnWorker = VertxDispatch.leaver();
+
     VertxContexts(Vertx vertx) {
         this.vertx = (VertxInternal) vertx;
         VertxTimers.install();
@@ -45,8 +48,9 @@ public class VertxContexts implements EventLoops {
             }
         });
         ContextInternal previous = context.beginDispatch();
-        // A worker goes on to an empty context. With none, Vert.x would remove a thread-local that the next task needs.
-        return () -> context.endDispatch(onWorker ? root.duplicate() : previous);
+        return onWorker && previous == null && leaveOnWorker != null
+                ? leaveOnWorker
+                : () -> context.endDispatch(previous);
     }
 
     private static ConcurrentMap<Object, Object> localsAfter(Runnable setUp, ContextInternal empty) {

@@ -7,6 +7,7 @@ import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
 import dev.pooled.Pools;
 import dev.pooled.runtime.config.PooledConfig;
+import dev.pooled.runtime.engine.Texts;
 import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.DurableCalls;
 import dev.pooled.runtime.invoke.DurableCatalog;
@@ -152,7 +153,7 @@ public class DurableRuntime implements DurableCalls {
                 LOG.warnf(
                         "There are stored calls of %s, which this build has no method for. They wait for a build that has. "
                                 + "If the method was renamed, give it that id.",
-                        id.replaceAll("\\p{Cntrl}", "?"));
+                        Texts.forLog(id));
             }
         }
     }

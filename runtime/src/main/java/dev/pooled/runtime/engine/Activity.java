@@ -21,7 +21,8 @@ public record Activity(
 
     /** The bodies, returned stages and callbacks that are under way. */
     static List<Activity> listStarted(Scheduler scheduler, long now) {
-        scheduler.prefetch.settleAll();
+        // Otherwise a task might be listed as running too soon, or as in its callbacks for too long.
+        scheduler.prefetch.reclaimAll();
         List<Activity> activities = new ArrayList<>();
         for (Run run : scheduler.runs.toList()) {
             long beganAt = run.beganAt;

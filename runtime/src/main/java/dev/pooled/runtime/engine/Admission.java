@@ -206,7 +206,7 @@ final class Admission {
     }
 
     /** Starts a deferred task on its submitter after all. */
-    Verdict takeBack(Run run) {
+    Verdict startDeferredHere(Run run) {
         boolean mayRun =
                 run.task.state == TaskState.DEFERRED && !run.thread.isTooDeep() && placement.mayStart(run.task);
         return mayRun ? startHere(run, null) : Verdict.ACCEPTED;

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
 
-    /** How often stuck workers are looked for while a task waits for a thread, and how soon damage is repaired. */
+    /** How often stuck workers are looked for while a task may be waiting for one, and how soon damage is repaired. */
     static final long CHECK_NANOS = MILLISECONDS.toNanos(50);
 
     /** Set by a thread that an error has struck. It is a field because such a thread may be unable to make a call. */
@@ -197,7 +197,7 @@ public final class Engine {
 
     /** Runs a task that the current worker is waiting for, or one that has to go before it, if no other thread is coming. */
     public Help help(Task task) {
-        if (task.outcome != null || (task.hasBegun() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
+        if (task.outcome != null || (task.hasEnteredBody() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
             return Help.NOT_NEEDED;
         }
         Task awaited = Objects.requireNonNullElse(task.awaitedSubtask(), task);
@@ -418,15 +418,16 @@ public final class Engine {
     }
 
     private void act(@Nullable Worker worker, @Nullable Waiter released, long deadline, boolean needsCheck) {
+        // First, so that the check comes even if an error strikes in what follows.
+        if (needsCheck || damaged) {
+            checkSoon();
+        }
         if (worker != null) {
             wake(worker);
         }
         Waiter.wakeAll(released);
         if (deadline != Alarm.NEVER) {
             deadlineAlarm.ringBy(deadline);
-        }
-        if (needsCheck || damaged) {
-            checkSoon();
         }
     }
 

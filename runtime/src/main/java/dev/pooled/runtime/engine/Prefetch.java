@@ -7,86 +7,90 @@ import static java.util.Objects.requireNonNull;
  * twice. Guarded by the engine's lock.
  *
  * <p>The worker has an outcome to deliver first, so this is done only if that has no callbacks. One can still be attached
- * at the last moment, and may block. So until the worker has picked the prefetched run up, the pool can take it back.
+ * at the last moment, and may block. So until the worker has picked the prefetched run up, the pool can <em>reclaim</em> it:
+ * the task is ready again, and the worker counts as delivering, as if nothing had been prefetched.
  */
 final class Prefetch {
 
     private final Scheduler scheduler;
+    private final EngineSettings settings;
     private final Tasks tasks;
 
-    /** Whether any worker has prefetched since {@link #settleAll}. */
-    private boolean unsettled;
+    /** Whether any worker has prefetched since {@link #reclaimAll}. */
+    private boolean used;
 
-    Prefetch(Scheduler scheduler) {
+    Prefetch(Scheduler scheduler, EngineSettings settings) {
         this.scheduler = scheduler;
+        this.settings = settings;
         this.tasks = scheduler.tasks;
     }
 
-    /** Asked before the step, with no lock held. A failure has observers, and a subtask may end the work that it belongs to. */
-    static boolean mayFollow(Run run) {
+    /** Asked with no lock held. A failure has observers, and a subtask may end the work that it belongs to. */
+    static boolean isAllowedAfter(Run run) {
         return run.wasBriefSuccess() && !run.task.kind().isSubtask() && !run.task.hasCallbacks();
     }
 
     /** Starts a worker's next run. Returns false if the worker has to ask for that later. */
     boolean tryFor(Worker worker) {
+        // A start sets a deadline and takes permits, which would be wrong by the time that it is reclaimed.
+        if (scheduler.needsTime() || settings.threadPerTask()) {
+            return false;
+        }
         if (tasks.firstReady() == null) {
             scheduler.dispatch();
         }
         Task next = tasks.firstReady();
-        if (next == null || !mayBeTakenBack(next)) {
+        if (next == null || !canBeReclaimed(next)) {
             return false;
         }
         Run run = new Run(next, requireNonNull(worker.thread), true);
-        worker.prefetchedExpiry = next.deadline;
         scheduler.start(run);
+        // The lock publishes the run. A needless write would take a cache line from the callers.
         worker.prefetched.setPlain(run);
-        if (!unsettled) {
-            unsettled = true;
+        if (!used) {
+            used = true;
         }
         return true;
     }
 
-    /** Any other start would leave a trace: a permit, the count of retries, or a body that its parent waits for. */
-    private boolean mayBeTakenBack(Task task) {
-        return !scheduler.throttle.limitsRate()
-                && !task.hasStarted()
-                && !task.kind().isSubtask();
+    /** A retry has been counted, a subtask's parent waits for its body, and a task must not be overtaken within its key. */
+    private boolean canBeReclaimed(Task task) {
+        return !task.hasStarted()
+                && !task.kind().isSubtask()
+                && (task.lane == null || settings.scheduling().maxRunningPerKey() == 1);
     }
 
-    boolean isUnsettled() {
-        return unsettled;
+    /** Whether the timer has to call {@link #reclaimAll}. */
+    boolean needsCheck() {
+        return used;
     }
 
-    void settleAll() {
-        if (unsettled) {
-            scheduler.workers.listBusy().forEach(this::settle);
-            unsettled = false;
+    void reclaimAll() {
+        if (used) {
+            scheduler.workers.listBusy().forEach(this::reclaim);
+            used = false;
         }
     }
 
-    /** Takes back a run that the worker has not picked up, and notes the end of its delivery if that has come. */
-    void settle(Worker worker) {
+    /** If the worker has picked its run up already, it has also finished the delivery before that. */
+    void reclaim(Worker worker) {
         Run run = worker.prefetched.getAndSet(null);
         if (run != null) {
-            try {
-                takeBack(run, worker);
-            } catch (Throwable error) {
-                run.error = error;
-                throw error;
-            }
+            run.reclaimed = true;
+            scheduler.workers.move(worker, Worker.State.DELIVERING);
+            undoStart(run);
         } else if (worker.state == Worker.State.RUNNING) {
             scheduler.collectDelivery(worker);
         }
     }
 
-    private void takeBack(Run run, Worker worker) {
+    /** {@link Recovery} calls this again if an error has cut it short. */
+    void undoStart(Run run) {
         Task task = run.task;
-        if (task.state == TaskState.RUNNING) {
-            tasks.makeFirstReady(task);
+        if (task.run == run && task.state == TaskState.RUNNING) {
+            tasks.move(task, TaskState.READY);
             task.run = null;
-            task.deadline = worker.prefetchedExpiry;
         }
         scheduler.removeRun(run);
-        scheduler.workers.move(worker, Worker.State.DELIVERING);
     }
 }

@@ -20,7 +20,9 @@ final class Recovery {
     static List<Worker> afterErrors(Scheduler scheduler) {
         for (Run run : scheduler.runs.toList()) {
             Throwable error = run.error;
-            if (error != null) {
+            if (run.reclaimed) {
+                scheduler.prefetch.undoStart(run);
+            } else if (error != null) {
                 endRun(scheduler, run, error);
             }
         }
@@ -79,7 +81,7 @@ final class Recovery {
 
     /** Does without a thread that is never going to return. Returns the tasks that this abandons. */
     static List<Task> writeOff(Scheduler scheduler, Thread thread) {
-        scheduler.prefetch.settleAll();
+        scheduler.prefetch.reclaimAll();
         List<Task> abandoned = new ArrayList<>();
         for (Run run : scheduler.runs.toList()) {
             if (run.thread.thread.equals(thread)) {

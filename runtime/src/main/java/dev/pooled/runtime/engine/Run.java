@@ -24,6 +24,9 @@ final class Run extends IntrusiveList.Node<Run> {
     @Nullable
     Worker deliveringWorker;
 
+    /** Whether the pool has taken it back from the worker that had prefetched it. Written under the lock. */
+    boolean reclaimed;
+
     /** Whether it was interrupted while its thread was running another task. Guarded by {@link #thread}. */
     boolean interruptPending;
 

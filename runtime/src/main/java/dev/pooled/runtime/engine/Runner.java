@@ -46,11 +46,7 @@ final class Runner {
     /** Takes a step that may start a run on the current thread, and if it does, runs the body. */
     Verdict runIfStarted(Run run, Function<Scheduler, Verdict> step) {
         try {
-            Worker own = ThreadState.workerOf(run.thread, engine);
-            if (own != null && own.prefetched.get() != null) {
-                // It is in a callback after all, and the step has to see it as one that is delivering.
-                engine.change(scheduler -> scheduler.prefetch.settle(own));
-            }
+            givePrefetchedRunBack(run.thread);
             Verdict verdict = engine.update(step);
             if (verdict == Verdict.RUN_HERE) {
                 runNested(run);
@@ -61,6 +57,14 @@ final class Runner {
             run.error = error;
             engine.damaged = true;
             throw error;
+        }
+    }
+
+    /** For a thread that is going to run other code first. */
+    private void givePrefetchedRunBack(ThreadState thread) {
+        Worker worker = ThreadState.workerOf(thread, engine);
+        if (worker != null && worker.prefetched.get() != null) {
+            engine.change(scheduler -> scheduler.prefetch.reclaim(worker));
         }
     }
 
@@ -91,7 +95,7 @@ final class Runner {
         do {
             runBody(run);
         } while (task.canRepeat() && run.wasBriefSuccess() && engine.update(run, Scheduler::repeat));
-        run.mayPrefetch = Prefetch.mayFollow(run);
+        run.mayPrefetch = Prefetch.isAllowedAfter(run);
         boolean undecided = engine.update(run, Scheduler::finish);
         if (run.result instanceof Continuation continuation) {
             if (undecided) {
@@ -106,6 +110,9 @@ final class Runner {
         } else if (run.retryAt != Alarm.NEVER) {
             cleanUpAttempt(task, run.outcome, (Throwable) requireNonNull(run.result));
         } else {
+            if (run.mayPrefetch && task.hasCallbacks()) {
+                givePrefetchedRunBack(run.thread);
+            }
             deliverHere(task, run.thread, run.endedAt);
             return true;
         }

@@ -39,7 +39,7 @@ final class Scheduler {
         this.placement = new Placement(settings, tasks, runs, workers, throttle);
         this.shutdown = new Shutdown(this);
         this.admission = new Admission(this, settings);
-        this.prefetch = new Prefetch(this);
+        this.prefetch = new Prefetch(this, settings);
     }
 
     /** Whether anything depends on the time. If not, the engine saves reading the clock. */
@@ -119,7 +119,10 @@ final class Scheduler {
         counters.paced += paced ? 1 : 0;
     }
 
-    /** Frees what a body held. Returns false if its task had been ended by someone else in the meantime. */
+    /**
+     * Frees what a body held, and may {@link Prefetch} its worker's next task. Returns false if the task had been ended by
+     * someone else in the meantime.
+     */
     boolean finish(Run run) {
         Worker worker = run.hasSlot ? run.thread.worker : run.deliveringWorker;
         if (worker == null || worker.state != Worker.State.RUNNING) {
@@ -127,7 +130,7 @@ final class Scheduler {
         }
         collectDelivery(worker);
         boolean undecided = recordEnd(run);
-        if (undecided && run.mayPrefetch && !settings.threadPerTask() && prefetch.tryFor(worker)) {
+        if (undecided && run.mayPrefetch && prefetch.tryFor(worker)) {
             return true;
         }
         workers.move(worker, Worker.State.DELIVERING);
@@ -305,12 +308,12 @@ final class Scheduler {
     }
 
     boolean needsWorkerCheck() {
-        return prefetch.isUnsettled() || workers.needCheck(tasks.count(TaskState.READY));
+        return prefetch.needsCheck() || workers.needCheck(tasks.count(TaskState.READY));
     }
 
     /** A slot is no thread yet, so a task that has one can still expire while the workers are stuck. */
     void checkWorkers() {
-        prefetch.settleAll();
+        prefetch.reclaimAll();
         workers.check();
         if (settings.queueTimeout() > 0 && workers.areTooFewFor(tasks.count(TaskState.READY))) {
             for (Task task : tasks.in(TaskState.READY)) {

@@ -78,6 +78,7 @@ final class Shutdown {
 
     /** Refuses all work from now on, and returns all the tasks that the pool has abandoned. */
     List<Task> stop() {
+        scheduler.prefetch.reclaimAll();
         drain(0);
         phase = Phase.STOPPED;
         tasks.in(

@@ -218,7 +218,7 @@ final class Submitter {
             runner.help(task);
         } else if (action == Overflow.Action.RUN) {
             Run run = new Run(task, thread, false);
-            runner.runIfStarted(run, scheduler -> scheduler.admission.takeBack(run));
+            runner.runIfStarted(run, scheduler -> scheduler.admission.startDeferredHere(run));
         } else {
             Waiter waiter = new Waiter();
             if (engine.update(scheduler -> scheduler.admission.watchDeferred(task, waiter))) {

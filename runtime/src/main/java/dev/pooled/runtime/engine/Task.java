@@ -305,8 +305,8 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         return run != null;
     }
 
-    /** Whether a thread has entered its body, so that its start can no longer be taken back. */
-    final boolean hasBegun() {
+    /** Whether a thread has entered its body, so that it can no longer be {@link Prefetch reclaimed}. */
+    final boolean hasEnteredBody() {
         Run latest = run;
         return latest != null && latest.beganAt != Run.NOT_BEGUN;
     }

@@ -18,7 +18,7 @@ enum TaskState {
     RETRY_DUE,
     /** It has a slot, and the next free worker takes it. */
     READY,
-    /** Its body is running, on a worker or on its caller. */
+    /** Its body is running, on a worker or on its caller, or a worker has prefetched it. */
     RUNNING,
     /** Its body has returned a stage that is unfinished. */
     AWAITING_STAGE,
@@ -37,7 +37,7 @@ enum TaskState {
 
     static final int COUNT = values().length;
 
-    /** A task only moves forward, unless its start is taken back, or an attempt or a delivery is made again. */
+    /** A task only moves forward, unless it is reclaimed, or an attempt or a delivery is made again. */
     boolean mayBecome(TaskState next) {
         return ordinal() < next.ordinal()
                 || (this == RUNNING && next == READY)

@@ -78,14 +78,6 @@ final class Tasks {
         }
     }
 
-    /** Makes a task ready, ahead of those that are so already. */
-    void makeFirstReady(Task task) {
-        move(task, TaskState.READY);
-        for (int others = ready.size() - 1; others > 0; others--) {
-            IntrusiveList.moveToEnd(requireNonNull(ready.first()));
-        }
-    }
-
     /** Puts lanes, keys and retries right after an error. */
     void repair() {
         in(TaskState.BACKING_OFF, TaskState.ENDED, TaskState.UNDELIVERED, TaskState.HANDED_OFF)

@@ -18,6 +18,11 @@ public final class Texts {
         }
     }
 
+    /** Keeps text from outside from beginning a line of the log, or from steering a terminal. */
+    public static String forLog(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+    }
+
     public static String truncate(String text, int maxChars) {
         return text.substring(0, Math.min(text.length(), maxChars));
     }

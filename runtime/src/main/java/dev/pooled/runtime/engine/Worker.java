@@ -9,7 +9,7 @@ final class Worker extends IntrusiveList.Node<Worker> {
     enum State {
         /** It is starting, waking or spinning, and will look for a task without being told to. */
         SEARCHING,
-        /** It is running a body. */
+        /** It is running a body, or has prefetched one. */
         RUNNING,
         /** It is delivering an outcome, which runs the callbacks of a future, and should soon be free. */
         DELIVERING,
@@ -41,12 +41,6 @@ final class Worker extends IntrusiveList.Node<Worker> {
     @Nullable
     Run run;
 
-    /** The run that {@link Prefetch} has started. It belongs to whoever takes it from here: the worker, or the pool. */
-    final AtomicReference<@Nullable Run> prefetched = new AtomicReference<>();
-
-    /** When {@code queue-timeout} ends that run's task, if it is taken back. */
-    long prefetchedExpiry;
-
     /** How many checks in a row have found it delivering the same outcome. */
     int checksInDelivery;
 
@@ -58,11 +52,16 @@ final class Worker extends IntrusiveList.Node<Worker> {
     /** Null until its thread is running. */
     volatile @Nullable ThreadState thread;
 
-    /** The task whose outcome it has just delivered. Its next step takes note of that, which saves a step of its own. */
+    boolean keepAliveOver;
+
+    // Passed between its own thread and a step of any thread.
+
+    /** The run that {@link Prefetch} has started. It belongs to whoever takes it from here: the worker, or the pool. */
+    final AtomicReference<@Nullable Run> prefetched = new AtomicReference<>();
+
+    /** The task whose outcome it has just delivered. A later step takes note of that, which saves a step of its own. */
     @Nullable
     Task delivered;
-
-    boolean keepAliveOver;
 
     /** Whether it is delivering, and still counts against {@code max-size}. */
     boolean isDelivering() {

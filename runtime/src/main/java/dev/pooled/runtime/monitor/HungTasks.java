@@ -64,8 +64,7 @@ final class HungTasks {
                 .collect(Collectors.groupingBy(UnfinishedTask::stack, LinkedHashMap::new, Collectors.toList()));
         List<String> lines = new ArrayList<>();
         byStack.forEach((stack, tasks) -> {
-            tasks.forEach(task -> lines.add(
-                    (lines.isEmpty() ? "" : "It ") + describe(task).replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?")));
+            tasks.forEach(task -> lines.add((lines.isEmpty() ? "" : "It ") + Texts.forLog(describe(task))));
             stack.forEach(frame -> lines.add("\tat " + frame));
         });
         if (stuck.size() > MAX_NAMED) {

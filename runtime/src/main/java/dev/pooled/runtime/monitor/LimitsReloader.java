@@ -8,6 +8,7 @@ import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.config.PooledConfigBuilder;
 import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.engine.Texts;
 import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -73,7 +74,7 @@ public final class LimitsReloader implements Runnable {
             }
         } catch (ConfigValidationException invalid) {
             problems.add(IntStream.range(0, invalid.getProblemCount())
-                    .mapToObj(index -> invalid.getProblem(index).getMessage().replaceAll("\\p{Cntrl}", "?"))
+                    .mapToObj(index -> Texts.forLog(invalid.getProblem(index).getMessage()))
                     .collect(Collectors.joining(" ", "The pools keep their limits. ", "")));
         } catch (RuntimeException failure) {
             problems.add("The pools keep their limits, because the configuration could not be read: " + failure);

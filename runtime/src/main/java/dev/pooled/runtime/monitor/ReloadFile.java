@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolNames;
+import dev.pooled.runtime.engine.Texts;
 import io.smallrye.config.PropertiesConfigSource;
 import java.io.IOException;
 import java.io.StringReader;
@@ -80,7 +81,7 @@ final class ReloadFile {
     }
 
     private Optional<String> complaintAbout(String key) {
-        String ignored = key.replaceAll("\\p{Cntrl}", "?") + " in " + path + " has no effect. ";
+        String ignored = Texts.forLog(key) + " in " + path + " has no effect. ";
         Optional<Keys.Key> live = LiveSources.parse(key);
         if (live.isEmpty()) {
             return Optional.of(ignored + "Only quarkus.pooled.<pool>." + String.join(", .", LiveSources.SETTINGS)

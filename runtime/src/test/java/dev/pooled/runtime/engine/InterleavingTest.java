@@ -143,7 +143,7 @@ class InterleavingTest {
     }
 
     @Test
-    void takingAPrefetchedTaskBackAgainstPickingItUp() {
+    void reclaimingAPrefetchedTaskAgainstPickingItUp() {
         explore(2, pool -> {
             Probe first = pool.submit();
             Probe next = pool.submit();

@@ -3,11 +3,10 @@ package dev.pooled.runtime.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pooled.Outcome;
-import dev.pooled.PoolLimits;
+import dev.pooled.TaskInfo;
 import dev.pooled.UnfinishedTask;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -24,7 +23,9 @@ class PrefetchTest {
     private final CompletableFuture<Void> callbackMayReturn = new CompletableFuture<>();
     private volatile Runnable body = () -> {};
     private volatile Runnable callback = callbackMayReturn::join;
-    private volatile boolean callbackIsKnown;
+
+    /** How many more times the task denies that it has a callback. */
+    private final AtomicInteger unseenFor = new AtomicInteger(Integer.MAX_VALUE);
 
     @AfterEach
     void releaseCallback() {
@@ -42,7 +43,7 @@ class PrefetchTest {
                 }) {
                     @Override
                     protected boolean hasCallbacks() {
-                        return callbackIsKnown;
+                        return unseenFor.getAndDecrement() <= 0;
                     }
 
                     @Override
@@ -79,20 +80,37 @@ class PrefetchTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"known callback", "failure", "slow body", "rate", "subtask"})
+    @ValueSource(
+            strings = {
+                "known callback",
+                "callback during the step",
+                "failure",
+                "slow body",
+                "rate",
+                "run-timeout",
+                "queue-timeout",
+                "subtask",
+                "shared key"
+            })
     void itIsLeftForAnyWorkerAfter(String reason) {
-        rig.start(1, 1, 1);
+        TestTask next = brief();
         switch (reason) {
-            case "known callback" -> callbackIsKnown = true;
+            case "known callback" -> unseenFor.set(0);
+            case "callback during the step" -> unseenFor.set(1);
             case "failure" -> body = () -> Integer.parseInt("none");
             case "slow body" -> body = () -> rig.host.skip(Pace.BRIEF_NANOS);
-            case "rate" -> rig.engine.setRates(new Scheduling.Rates(0, 1));
-            default -> {}
+            case "rate" -> body = () -> rig.engine.setRates(new Scheduling.Rates(0, 1));
+            case "run-timeout" -> rig.runTimeout = 1;
+            case "queue-timeout" -> rig.queueTimeout = 1;
+            case "subtask" -> next = new TestTask(Task.Kind.ITEM, () -> 1);
+            default -> {
+                rig.scheduling = new Scheduling(2, null, Scheduling.Rates.NONE, false, 1, 1);
+                next = new TestTask(Task.Kind.RESULT, TaskOptions.DEFAULT.withKey(TaskKey.of("a")), () -> 1);
+            }
         }
+        rig.start(1, 1, 1);
 
-        TestTask next = behindCallback(reason.equals("subtask") ? new TestTask(Task.Kind.ITEM, () -> 1) : brief());
-
-        assertThat(stateOf(next)).isEqualTo(TaskState.READY);
+        assertThat(stateOf(behindCallback(next))).isEqualTo(TaskState.READY);
     }
 
     @Test
@@ -136,15 +154,24 @@ class PrefetchTest {
     }
 
     @Test
-    void oneThatIsTakenBackStillExpires() {
-        rig.queueTimeout = Engine.CHECK_NANOS;
+    void oneThatIsAbandonedHasNotStarted() {
+        rig.start(1, 1, 1);
+        behindCallback(brief());
+
+        assertThat(rig.engine.stop()).extracting(TaskInfo::started).containsExactly(false);
+    }
+
+    @Test
+    void recoveryFinishesAReclaimingThatAnErrorCutShort() {
         rig.start(1, 1, 1);
         TestTask next = behindCallback(brief());
+        rig.engine.change(rules -> next.run.thread.worker.prefetched.getAndSet(null).reclaimed = true);
+        rig.engine.damaged = true;
 
         rig.host.advance(Engine.CHECK_NANOS);
+        callbackMayReturn.complete(null);
 
-        assertThat(next.awaitOutcome()).isEqualTo(Outcome.EXPIRED);
-        assertThat(next.rejection().started()).isFalse();
+        assertThat(next.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
     }
 
     @Test
@@ -159,23 +186,6 @@ class PrefetchTest {
         callbackMayReturn.complete(null);
         rig.awaitIdle();
         assertThat(next.began).isNotDone();
-    }
-
-    @Test
-    void oneThatIsTakenBackKeepsItsTurn() {
-        rig.start(1, 1, 2);
-        List<String> order = new CopyOnWriteArrayList<>();
-        behindCallback(new TestTask(Task.Kind.RESULT, () -> order.add("prefetched")));
-        // The second slot gets no thread, so the first worker runs both.
-        rig.factory = work -> new Thread("does nothing");
-        rig.engine.resize(new PoolLimits(2, 2, 2));
-        rig.run(() -> order.add("later"));
-
-        rig.host.advance(Engine.CHECK_NANOS);
-        callbackMayReturn.complete(null);
-
-        rig.awaitIdle();
-        assertThat(order).containsExactly("prefetched", "later");
     }
 
     @Test

@@ -91,7 +91,7 @@ class SimulatedPool {
         run.endedAt = brief ? 0 : Pace.BRIEF_NANOS;
         run.outcome = outcome == null ? Outcome.SUCCEEDED : outcome;
         run.result = outcome == null ? new TestStage() : null;
-        run.mayPrefetch = Prefetch.mayFollow(run);
+        run.mayPrefetch = Prefetch.isAllowedAfter(run);
         scheduler.finish(run);
         scheduler.cleanedUp(run.task);
         if (run.hasSlot) {
@@ -99,10 +99,10 @@ class SimulatedPool {
         }
     }
 
-    /** Whether a prefetched task is picked up or taken back must make no difference in the end. */
+    /** Whether a prefetched task is picked up or reclaimed must make no difference in the end. */
     private void goOn(Worker worker, boolean checkComesFirst) {
         if (checkComesFirst) {
-            scheduler.prefetch.settleAll();
+            scheduler.prefetch.reclaimAll();
         }
         Run prefetched = worker.prefetched.getAndSet(null);
         if (prefetched != null) {
