@@ -18,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -62,8 +61,8 @@ public final class Engine {
 
     private final EngineSettings settings;
     private final Host host;
-    private final ThreadFactory threads;
     private final Runner runner;
+    private final WorkerStarter starter;
     private final Submitter submitter;
     private final Deadlines deadlines;
     private final Alarm deadlineAlarm;
@@ -83,7 +82,6 @@ public final class Engine {
     private final String discardMessage;
 
     private final CountDownLatch stopped = new CountDownLatch(1);
-    private volatile boolean lacksThreads;
 
     /**
      * Creates an engine, which has no thread until it needs one.
@@ -103,8 +101,8 @@ public final class Engine {
         this.settings = settings;
         this.discardMessage = Refusal.DISCARDED.message(settings.pool(), "");
         this.host = host;
-        this.threads = threads;
         this.runner = new Runner(this, settings, host);
+        this.starter = new WorkerStarter(this, settings, host, threads, runner);
         this.submitter = new Submitter(this, settings, host, handler, runner, rules);
         this.deadlines = new Deadlines(this, settings, runner, callbackThreads);
         this.deadlineAlarm = host.newAlarm(deadlines::enforce);
@@ -238,7 +236,7 @@ public final class Engine {
     public void prestart() {
         Worker worker;
         while ((worker = update(rules -> rules.workers.addCoreWorker())) != null) {
-            wake(worker);
+            starter.wakeOrStart(worker);
         }
     }
 
@@ -423,7 +421,7 @@ public final class Engine {
             checkSoon();
         }
         if (worker != null) {
-            wake(worker);
+            starter.wakeOrStart(worker);
         }
         Waiter.wakeAll(released);
         if (deadline != Alarm.NEVER) {
@@ -431,41 +429,17 @@ public final class Engine {
         }
     }
 
-    private void wake(Worker worker) {
-        ThreadState thread = worker.thread;
-        if (thread != null) {
-            LockSupport.unpark(thread.thread);
-            return;
-        }
-        try {
-            threads.newThread(new WorkerLoop(worker, this, runner, host, settings.keepAlive()))
-                    .start();
-            if (lacksThreads) {
-                lacksThreads = false;
-            }
-        } catch (OutOfMemoryError | RuntimeException failure) {
-            boolean first = !lacksThreads;
-            lacksThreads = true;
-            change(rules -> rules.workers.failedToStart(worker));
-            if (first) {
-                host.report(
-                        "Pool " + pool() + " could not start a thread, and goes on with those that it has", failure);
-            }
-        }
-    }
-
     private void wakeAll(Function<Scheduler, List<Worker>> step) {
         try {
-            update(step).forEach(this::wake);
+            update(step).forEach(starter::wakeOrStart);
         } catch (Throwable error) {
             damaged = true;
             throw error;
         }
     }
 
-    /** Whether the last try at starting a thread failed. */
     boolean lacksThreads() {
-        return lacksThreads;
+        return starter.lacksThreads();
     }
 
     /** For a thread that is about to wait for this pool, and so will take no step that would notice damage. */
