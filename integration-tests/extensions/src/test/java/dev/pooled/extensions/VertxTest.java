@@ -141,6 +141,20 @@ class VertxTest extends Harness {
     }
 
     @Test
+    void aStageOfAPlainFutureDoesNotFindTheMdcOfAnEarlierOne() {
+        for (String caller : List.of("ann", "bob")) {
+            holdUp("one");
+            CompletableFuture<String> found = CompletableFuture.allOf(
+                            pools.get("one").runAsync(() -> {}))
+                    .thenApply(done -> MDC.put("user", caller));
+
+            open();
+
+            assertThat(found.join()).isNull();
+        }
+    }
+
+    @Test
     void aWorkerContextCanAwaitAUni() {
         CompletableFuture<Boolean> cameHome = new CompletableFuture<>();
         Context worker = ((VertxInternal) vertx).createWorkerContext();

@@ -52,6 +52,8 @@ public final class ContextRunner {
     /** Runs work on one of a pool's threads: one that has no context of its own. */
     public @Nullable Object runOnWorker(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
             throws Exception {
+        // The stages of a plain future run on the bare thread, and may have left another caller's entries there.
+        MDC.clear();
         return runOnBareThread(true, mdc, carried, work, new TaskScope(requestScope));
     }
 
@@ -62,7 +64,6 @@ public final class ContextRunner {
     }
 
     void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, TaskScope scope) throws Exception {
-
         // The scope has what these wrote to it, and the task may have changed that since.
         ThreadContextSnapshot[] others = Stream.of(carried)
                 .filter(snapshot -> !(snapshot instanceof ScopeSnapshot))
@@ -172,7 +173,6 @@ public final class ContextRunner {
             try {
                 Unfinished.stopIfAny(result);
             } finally {
-
                 scope.end();
             }
             throw failure;
@@ -180,7 +180,6 @@ public final class ContextRunner {
     }
 
     private @Nullable Object runInScope(Work work, TaskScope scope) throws Exception {
-
         boolean keepsScope = false;
         try {
             Object result = work.runIn(scope);

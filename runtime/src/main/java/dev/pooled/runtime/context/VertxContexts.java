@@ -48,9 +48,7 @@ public class VertxContexts implements EventLoops {
             }
         });
         ContextInternal previous = context.beginDispatch();
-        return onWorker && previous == null && leaveOnWorker != null
-                ? leaveOnWorker
-                : () -> context.endDispatch(previous);
+        return onWorker && leaveOnWorker != null ? leaveOnWorker : () -> context.endDispatch(previous);
     }
 
     private static ConcurrentMap<Object, Object> localsAfter(Runnable setUp, ContextInternal empty) {

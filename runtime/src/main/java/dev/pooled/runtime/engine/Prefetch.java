@@ -44,9 +44,11 @@ final class Prefetch {
             return false;
         }
         Run run = new Run(next, requireNonNull(worker.thread), true);
+        run.unowned = true;
         scheduler.start(run);
         // The lock publishes the run. A needless write would take a cache line from the callers.
         worker.prefetched.setPlain(run);
+        run.unowned = false;
         if (!used) {
             used = true;
         }
@@ -76,7 +78,7 @@ final class Prefetch {
     void reclaim(Worker worker) {
         Run run = worker.prefetched.getAndSet(null);
         if (run != null) {
-            run.reclaimed = true;
+            run.unowned = true;
             scheduler.workers.move(worker, Worker.State.DELIVERING);
             undoStart(run);
         } else if (worker.state == Worker.State.RUNNING) {
@@ -84,7 +86,7 @@ final class Prefetch {
         }
     }
 
-    /** {@link Recovery} calls this again if an error has cut it short. */
+    /** {@link Recovery} calls this too, for a run that an error has left with no owner. */
     void undoStart(Run run) {
         Task task = run.task;
         if (task.run == run && task.state == TaskState.RUNNING) {

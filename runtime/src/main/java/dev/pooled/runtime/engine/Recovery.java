@@ -20,7 +20,7 @@ final class Recovery {
     static List<Worker> afterErrors(Scheduler scheduler) {
         for (Run run : scheduler.runs.toList()) {
             Throwable error = run.error;
-            if (run.reclaimed) {
+            if (run.unowned) {
                 scheduler.prefetch.undoStart(run);
             } else if (error != null) {
                 endRun(scheduler, run, error);

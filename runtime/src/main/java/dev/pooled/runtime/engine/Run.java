@@ -24,8 +24,11 @@ final class Run extends IntrusiveList.Node<Run> {
     @Nullable
     Worker deliveringWorker;
 
-    /** Whether the pool has taken it back from the worker that had prefetched it. Written under the lock. */
-    boolean reclaimed;
+    /**
+     * Set while {@link Prefetch} gives it to a worker or takes it back, so that {@link Recovery} finds it if an error strikes
+     * meanwhile. Written under the lock.
+     */
+    boolean unowned;
 
     /** Whether it was interrupted while its thread was running another task. Guarded by {@link #thread}. */
     boolean interruptPending;

@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
+import org.jboss.logmanager.MDC;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,7 +135,9 @@ public final class CallbackThreads implements Executor {
     }
 
     private boolean runNext() throws InterruptedException {
+        // The last callback may have been another caller's.
         Thread.interrupted();
+        MDC.clear();
         Waiting next = take();
         if (next != null) {
             next.callback().run();

@@ -162,10 +162,10 @@ class PrefetchTest {
     }
 
     @Test
-    void recoveryFinishesAReclaimingThatAnErrorCutShort() {
+    void aRunThatAnErrorHasLeftWithNoOwnerIsRecovered() {
         rig.start(1, 1, 1);
         TestTask next = behindCallback(brief());
-        rig.engine.change(rules -> next.run.thread.worker.prefetched.getAndSet(null).reclaimed = true);
+        rig.engine.change(rules -> next.run.thread.worker.prefetched.getAndSet(null).unowned = true);
         rig.engine.damaged = true;
 
         rig.host.advance(Engine.CHECK_NANOS);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import org.jboss.logmanager.MDC;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +41,15 @@ class CallbackThreadsTest {
         for (Thread thread : threads) {
             thread.join();
         }
+    }
+
+    @Test
+    void aCallbackDoesNotFindTheMdcOfAnEarlierOne() {
+        callbacks.execute(() -> MDC.put("user", "ann"));
+
+        assertThat(CompletableFuture.supplyAsync(() -> MDC.get("user"), callbacks)
+                        .join())
+                .isNull();
     }
 
     @Test
