@@ -52,8 +52,6 @@ public final class ContextRunner {
     /** Runs work on one of a pool's threads: one that has no context of its own. */
     public @Nullable Object runOnWorker(Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work)
             throws Exception {
-        // The stages of a plain future run on the bare thread, and may have left another caller's entries there.
-        MDC.clear();
         return runOnBareThread(true, mdc, carried, work, new TaskScope(requestScope));
     }
 
@@ -108,6 +106,10 @@ public final class ContextRunner {
             throws Exception {
         Thread thread = Thread.currentThread();
         ClassLoader ownLoader = thread.getContextClassLoader();
+        // The stages of a plain future may have left another caller's entries on a worker.
+        if (onWorker || eventLoops == EventLoops.ABSENT) {
+            MDC.clear();
+        }
         Runnable leaveVertxContext = eventLoops.enterNewContext(onWorker, () -> {
             LogContext.add(mdc);
             if (defersScope) {
@@ -117,7 +119,6 @@ public final class ContextRunner {
         try {
             useLoader(thread, applicationLoader);
             if (leaveVertxContext == null) {
-                MDC.clear();
                 LogContext.add(mdc);
             }
             if (!defersScope) {

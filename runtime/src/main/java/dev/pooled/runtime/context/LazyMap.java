@@ -5,26 +5,26 @@ import static java.util.Objects.requireNonNull;
 import java.util.AbstractMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A map that is made at its first use. Threads that race for that may each make one, and all go on with the same. */
-@SuppressWarnings("rawtypes")
-abstract class LazyMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
+final class LazyMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
 
-    private static final AtomicReferenceFieldUpdater<LazyMap, @Nullable ConcurrentMap> MADE =
-            AtomicReferenceFieldUpdater.newUpdater(LazyMap.class, ConcurrentMap.class, "made");
+    private final Supplier<ConcurrentMap<K, V>> factory;
+    private final AtomicReference<ConcurrentMap<K, V>> made = new AtomicReference<>();
 
-    private volatile @Nullable ConcurrentMap<K, V> made;
-
-    abstract ConcurrentMap<K, V> make();
+    LazyMap(Supplier<ConcurrentMap<K, V>> factory) {
+        this.factory = factory;
+    }
 
     private ConcurrentMap<K, V> map() {
-        if (made == null) {
-            MADE.compareAndSet(this, null, make());
+        if (made.get() == null) {
+            made.compareAndSet(null, factory.get());
         }
-        return requireNonNull(made);
+        return requireNonNull(made.get());
     }
 
     @Override

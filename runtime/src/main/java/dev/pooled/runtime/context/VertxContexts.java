@@ -41,12 +41,10 @@ public class VertxContexts implements EventLoops {
     public Runnable enterNewContext(boolean onWorker, Runnable setUp) {
         ContextInternal root = root();
         ContextInternal context = root.duplicate();
-        context.putLocal(ContextInternal.LOCAL_MAP, AccessMode.CONCURRENT, new LazyMap<>() {
-            @Override
-            ConcurrentMap<Object, Object> make() {
-                return localsAfter(setUp, root.duplicate());
-            }
-        });
+        context.putLocal(
+                ContextInternal.LOCAL_MAP,
+                AccessMode.CONCURRENT,
+                new LazyMap<>(() -> localsAfter(setUp, root.duplicate())));
         ContextInternal previous = context.beginDispatch();
         return onWorker && leaveOnWorker != null ? leaveOnWorker : () -> context.endDispatch(previous);
     }

@@ -65,10 +65,6 @@ enum TaskState {
         return this == RUNNING || this == AWAITING_STAGE || this == AWAITING_ITEMS;
     }
 
-    boolean hasOutcome() {
-        return ordinal() >= ENDED.ordinal();
-    }
-
     boolean isBeingDelivered() {
         return this == ENDED || this == HANDED_OFF;
     }

@@ -155,7 +155,7 @@ final class Tasks {
         if (task.bodies > 0) {
             return;
         }
-        if (task.state.hasOutcome()) {
+        if (task.outcome != null) {
             backlog.release(task);
         } else if (task.state == TaskState.BACKING_OFF && !task.cleaningUp) {
             retries.add(task);
