@@ -1,6 +1,7 @@
 package dev.pooled;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The stored calls of {@linkplain Pooled#durable durable} methods, of all replicas. Inject it. Each method blocks on the
@@ -19,4 +20,10 @@ public interface DurableTasks {
 
     /** Deletes a task. Returns false if it is running or gone. */
     boolean delete(String pool, String id);
+
+    /**
+     * The task whose body this thread is running, or empty outside a durable method. Its {@linkplain StoredTask#id id} is the
+     * same in every attempt, so it can serve as an idempotency key. This does not block.
+     */
+    Optional<StoredTask> current();
 }

@@ -62,7 +62,8 @@ public @interface Pooled {
 
     /**
      * Whether a call is stored in the application's database, in the caller's transaction, for any replica to run. It then
-     * survives a crash, and may run more than once. For {@code void} methods whose arguments JSON can bring back.
+     * survives a crash. What its {@code @Transactional} writes to that database happens exactly once, and all else at least
+     * once. For {@code void} methods whose arguments JSON can bring back.
      */
     @Nonbinding
     boolean durable() default false;

@@ -31,7 +31,7 @@ public interface StoredTask {
     /** When it may run or, if it is {@link State#FAILED}, when it failed. */
     Instant due();
 
-    /** The last failure and its causes, or null if there has been none. */
+    /** The last failure with its root cause and where that was thrown, or null if there has been none. */
     @Nullable
     String lastError();
 }

@@ -39,6 +39,7 @@ import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
+import org.jboss.jandex.MethodParameterInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the durable methods, and adds the beans that store and run their calls. */
@@ -46,13 +47,16 @@ class DurableProcessor {
 
     private static final String RUNTIME = "dev.pooled.runtime.durable.";
     private static final int DEFAULT_ATTEMPTS = 20;
+    private static final Set<String> DATABASE_KINDS = Set.of("postgresql", "mariadb", "h2");
 
     /** There if the application stores tasks or looks after stored ones, and has all that this needs. */
     static final class StoreBuildItem extends SimpleBuildItem {
         private final @Nullable String dataSource;
+        private final String databaseKind;
 
-        StoreBuildItem(@Nullable String dataSource) {
+        StoreBuildItem(@Nullable String dataSource, String databaseKind) {
             this.dataSource = dataSource;
+            this.databaseKind = databaseKind;
         }
     }
 
@@ -65,12 +69,15 @@ class DurableProcessor {
             List<PooledMethodBuildItem> methods,
             BeanArchiveIndexBuildItem beans,
             CombinedIndexBuildItem index,
+            ApplicationCodeBuildItem code,
             BuildProducer<ProblemBuildItem> problems) {
         Set<MethodInfo> declarations = new HashSet<>();
         for (PooledMethodBuildItem method : methods) {
             if (method.isDurable()) {
                 declarations.addAll(new Hierarchy(method.type(), index.getIndex()).declarationsOf(method.method()));
-                DurableRules.violationsOf(method, index.getIndex(), index.getComputingIndex())
+                Stream.concat(
+                                DurableRules.violationsOf(method, index.getIndex(), index.getComputingIndex()).stream(),
+                                new StoredIdentityRules(method, index.getComputingIndex()).violations(code.classes()))
                         .forEach(violation ->
                                 problems.produce(new ProblemBuildItem(method.describe() + " " + violation)));
             } else if (!method.givenId().isEmpty()) {
@@ -115,6 +122,11 @@ class DurableProcessor {
                             ? "needs a JDBC data source. Add io.quarkus:quarkus-agroal and a driver such as quarkus-jdbc-postgresql, and configure the default data source or name one in quarkus.pooled.durable.datasource."
                             : "needs the JDBC data source \"" + name
                                     + "\". Configure it, or correct quarkus.pooled.durable.datasource.");
+        } else if (!DATABASE_KINDS.contains(source.get().getDbKind())) {
+            lacking.add(
+                    "needs PostgreSQL, MariaDB or H2, but its data source has the db-kind "
+                            + source.get().getDbKind()
+                            + ". Name another in quarkus.pooled.durable.datasource, or if the driver wraps one of these, set its db-kind.");
         } else if (!source.get().isTransactionIntegrationEnabled()) {
             lacking.add("needs a data source that takes part in transactions. Remove its jdbc.transactions=disabled.");
         }
@@ -127,7 +139,7 @@ class DurableProcessor {
         first.ifPresent(pooled -> lacking.forEach(lack -> problems.produce(
                 new ProblemBuildItem(Annotations.nameOf(pooled.target()) + " is durable, and " + lack))));
         if (lacking.isEmpty() && (first.isPresent() || looksAfterStoredTasks(index.getIndex()))) {
-            store.produce(new StoreBuildItem(name));
+            store.produce(new StoreBuildItem(name, source.orElseThrow().getDbKind()));
         }
     }
 
@@ -201,7 +213,8 @@ class DurableProcessor {
         owners.throwProblems();
         beans.produce(SyntheticBeanBuildItem.configure(DurableCatalog.class)
                 .scope(Singleton.class)
-                .supplier(recorder.durableMethods(new DurableCatalog(store.get().dataSource, entries)))
+                .supplier(recorder.durableMethods(
+                        new DurableCatalog(store.get().dataSource, store.get().databaseKind, entries)))
                 .done());
     }
 
@@ -214,6 +227,9 @@ class DurableProcessor {
                 pooled.type().name().toString(),
                 pooled.method().name(),
                 MethodsProcessor.parameterTypesOf(pooled.method()),
+                pooled.method().parameters().stream()
+                        .map(MethodParameterInfo::name)
+                        .toList(),
                 pooled.priority(),
                 pooled.attempts() == 0 ? DEFAULT_ATTEMPTS : pooled.attempts(),
                 pooled.abortOn(),

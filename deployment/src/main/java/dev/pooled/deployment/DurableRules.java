@@ -16,7 +16,7 @@ final class DurableRules {
 
     private static final Set<DotName> TIMES = Annotations.names("java.time.Instant", "java.time.Duration");
 
-    /** The id is written into a query, and into a column of this width. */
+    /** The id goes into a column of this width, and into logs and hand-written SQL. */
     private static final Pattern ID = Pattern.compile("[^'\\\\\\p{Cntrl}\\s]{1,255}");
 
     private DurableRules() {}
@@ -47,6 +47,10 @@ final class DurableRules {
                 .anyMatch(position ->
                         !TIMES.contains(method.parameterType(position).name()))) {
             violations.add("has a @RunAt on a parameter that is neither an Instant nor a Duration. Change its type.");
+        }
+        if (method.parameters().stream().anyMatch(parameter -> parameter.name() == null)) {
+            violations.add(
+                    "is durable, and its arguments are stored by their names, which its class file lacks. Compile it with -parameters.");
         }
         for (MethodParameterInfo parameter : method.parameters()) {
             String name = Objects.requireNonNullElse(parameter.name(), String.valueOf(parameter.position() + 1));

@@ -8,6 +8,7 @@ import dev.pooled.runtime.config.PoolNames;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Engines;
 import dev.pooled.runtime.invoke.Dispatchers;
+import dev.pooled.runtime.monitor.WatchedPool;
 import dev.pooled.runtime.pool.Dispatcher;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.pool.TaskTimer;
@@ -69,6 +70,11 @@ public final class PoolRegistry implements Pools, Dispatchers {
     @Override
     public Dispatcher dispatcherOf(String pool) {
         return get(pool.isEmpty() ? defaultPool : pool).dispatcher();
+    }
+
+    @Override
+    public WatchedPool watched(String pool) {
+        return get(pool).watched();
     }
 
     @Override

@@ -16,7 +16,7 @@ import org.awaitility.Awaitility;
 record Database(String url) {
 
     static final String KIND = System.getProperty("test.db", "h2");
-    static final Duration PATIENCE = Duration.ofSeconds(180);
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("test.patience", 180));
 
     static final String SETTINGS = """
             quarkus.datasource.db-kind=%s

@@ -1,5 +1,8 @@
 package dev.pooled.durable;
 
+import dev.pooled.PoolStats;
+import dev.pooled.RecentFailure;
+
 import static dev.pooled.StoredTask.State.FAILED;
 import static dev.pooled.StoredTask.State.RUNNING;
 import static dev.pooled.StoredTask.State.WAITING;
@@ -287,7 +290,7 @@ class DurableTasksTest {
     @Test
     void rowsOfOtherBuildsRunIfTheyCanAndAreKeptIfNot() {
         database.store("gone", "jobs", 1, List.of("{\"arguments\":[]}"));
-        database.store("say", "jobs", 2, List.of("a later format"));
+        database.store("say", "jobs", 3, List.of("a later format"));
         database.store("say", "another-pool", 1, List.of("{\"arguments\":[\"moved\"]}"));
         database.store(
                 "line",
@@ -298,9 +301,11 @@ class DurableTasksTest {
         nudge();
 
         assertThat(seenWhenIdle()).containsExactlyInAnyOrder("moved", new Jobs.Line("tea", null, 0));
-        assertThat(tasks.list("jobs", WAITING, 10)).map(StoredTask::method).containsExactlyInAnyOrder("gone", "say");
-        assertThat(awaitFailed("jobs").lastError()).contains("no longer fits line");
-        assertThat(jobs.failures).hasSize(1);
+        assertThat(tasks.list("jobs", WAITING, 10)).map(StoredTask::method).contains("gone", "say");
+        eventually(() -> assertThat(tasks.list("jobs", WAITING, 10)).anySatisfy(task -> {
+            assertThat(task.lastError()).contains("no longer fits line");
+            assertThat(task.attempts()).isGreaterThan(1);
+        }));
     }
 
     @Test
@@ -316,16 +321,18 @@ class DurableTasksTest {
 
     @Test
     void aTaskThatKeepsFailingStaysUntilItIsRetriedOrDeleted() {
-        long before = pool.stats().count(Outcome.FAILED);
+        PoolStats before = pool.stats();
         jobs.fail(HOSTILE);
 
         StoredTask failed = awaitFailed("jobs");
         assertThat(seenWhenIdle()).hasSize(3);
         assertThat(failed.attempts()).isEqualTo(3);
         assertThat(failed.method()).isEqualTo("dev.pooled.durable.Jobs#fail");
-        assertThat(failed.lastError()).endsWith(HOSTILE);
+        assertThat(failed.lastError()).contains(HOSTILE + "\n\tat ", "Jobs.fail(Jobs.java:");
         assertThat(jobs.failures).map(TaskFailed::arguments).containsExactly(List.of(HOSTILE));
-        assertThat(pool.stats().count(Outcome.FAILED)).isEqualTo(before + 3);
+        assertThat(pool.stats().count(Outcome.FAILED)).isEqualTo(before.count(Outcome.FAILED) + 1);
+        assertThat(pool.stats().retries()).isEqualTo(before.retries() + 2);
+        assertThat(pool.recentFailures().subList(0, 2)).map(RecentFailure::retried).containsExactly(false, true);
 
         assertThat(tasks.retry("wide", failed.id()) || tasks.retry("jobs", HOSTILE))
                 .isFalse();
@@ -358,12 +365,12 @@ class DurableTasksTest {
         jobs.sayFirst("first");
 
         assertThat(seenWhenIdle()).isEmpty();
-        assertThat(Metrics.globalRegistry
+        eventually(() -> assertThat(Metrics.globalRegistry
                         .get("pooled.stored")
                         .tags("name", "jobs", "state", "waiting")
                         .gauge()
                         .value())
-                .isEqualTo(3);
+                .isEqualTo(3));
         eventually(() -> assertThat(Metrics.globalRegistry
                         .get("pooled.stored.lag")
                         .tags("name", "jobs")
@@ -420,7 +427,7 @@ class DurableTasksTest {
         assertThatThrownBy(() -> jobs.say("x".repeat(1 << 20))).hasMessageContaining("larger than 1 MB");
         assertThatThrownBy(() -> jobs.feed(new Jobs.Dog())).hasMessageContaining("would come back as");
         assertThatThrownBy(() -> jobs.feedAll(Set.of(new Jobs.Dog())))
-                .hasMessageContaining("without some of its values");
+                .hasMessageContaining("animals[0] is a dev.pooled.durable.Jobs$Dog");
         CompletableFuture<Void> onEventLoop =
                 CompletableFuture.runAsync(() -> jobs.say("no"), call -> vertx.runOnContext(none -> call.run()));
         assertThatThrownBy(onEventLoop::join)

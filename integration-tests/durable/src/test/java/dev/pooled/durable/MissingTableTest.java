@@ -22,7 +22,7 @@ class MissingTableTest {
                     """),
                             "application.properties"))
             .assertException(failure -> assertThat(failure)
-                    .hasStackTraceContaining("create-tables is false. Run this SQL:\ncreate table pooled_tasks"));
+                    .hasStackTraceContaining("create-tables is false. Run this SQL:\ncreate table if not exists \"PUBLIC\".pooled_tasks"));
 
     @Singleton
     static class Work {

@@ -27,16 +27,14 @@ public class Orders {
         this.paymentTime = paymentTime;
     }
 
-    /** Safe to repeat, because a replica that dies may have committed an order all the same. */
+    /** The task ends in the same transaction as the order is stored, so that happens exactly once. */
     @Pooled(value = "order", durable = true)
-    @Transactional(rollbackOn = InterruptedException.class)
+    @Transactional
     public void place(UUID id, Order order) throws InterruptedException {
         takePayment();
-        if (database.find(PaidOrder.class, id) == null) {
-            database.persist(new PaidOrder(id, order));
-            mailer.confirm(id);
-            analytics.recordSale(id);
-        }
+        database.persist(new PaidOrder(id, order));
+        mailer.confirm(id);
+        analytics.recordSale(id);
     }
 
     /** Stands for the call to a payment provider, to which the order's id would be the idempotency key. */

@@ -46,7 +46,7 @@ public interface PooledBuildConfig {
     /** What is fixed about durable tasks. */
     interface Durable {
 
-        /** The name of the data source that has the table of durable tasks. */
+        /** The name of the data source that has the tables of durable tasks. */
         @ConfigDocDefault("the default data source")
         Optional<String> datasource();
     }

@@ -54,7 +54,11 @@ public interface PooledConfig {
     /** The settings of durable tasks. */
     interface Durable {
 
-        /** Whether the table of durable tasks is created at start-up if it is missing. */
+        /** The schema, which must exist, that has the tables of durable tasks. */
+        @ConfigDocDefault("that of a new connection")
+        Optional<String> schema();
+
+        /** Whether the tables of durable tasks are created or migrated at start-up. */
         @WithDefault("true")
         @WithConverter(Converters.Flag.class)
         boolean createTables();

@@ -3,6 +3,7 @@ package dev.pooled.runtime.context;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Passes exceptions on as they were thrown. */
 public final class Failures {
@@ -29,7 +30,19 @@ public final class Failures {
 
     /** A failure and its causes, as far as anyone would wrap one. The causes may form a cycle. */
     public static Stream<Throwable> causesOf(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20);
+        return Stream.iterate(failure, Objects::nonNull, Failures::causeOf).limit(100);
+    }
+
+    /** Narayana gives the database's reason for refusing a commit as a suppressed exception. */
+    private static @Nullable Throwable causeOf(Throwable failure) {
+        try {
+            boolean isRollback = failure.getClass().getName().equals("jakarta.transaction.RollbackException");
+            return failure.getCause() == null && isRollback && failure.getSuppressed().length > 0
+                    ? failure.getSuppressed()[0]
+                    : failure.getCause();
+        } catch (RuntimeException brokenOverride) {
+            return null;
+        }
     }
 
     /** Takes off the wrapper that a dependent stage puts on. */

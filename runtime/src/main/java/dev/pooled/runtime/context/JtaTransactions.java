@@ -7,6 +7,7 @@ import com.arjuna.ats.arjuna.coordinator.BasicAction;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
+import jakarta.interceptor.InvocationContext;
 import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
@@ -15,6 +16,7 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.Transactional;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -56,6 +58,30 @@ public class JtaTransactions implements Transactions {
     private static boolean timedOut(AtomicAction action) {
         long age = System.currentTimeMillis() - action.getCreationTimeMillis();
         return action.getTimeout() > 0 && age >= SECONDS.toMillis(action.getTimeout());
+    }
+
+    @Override
+    public boolean hasTimedOut() {
+        return current() == State.ROLLBACK_ONLY
+                && registries.get().getTransactionStatus() != Status.STATUS_MARKED_ROLLBACK;
+    }
+
+    @Override
+    public @Nullable AttemptTransaction adopt(InvocationContext call) {
+        Transactional annotation = call.getInterceptorBinding(Transactional.class);
+        if (annotation == null || current() != State.ACTIVE) {
+            return null;
+        }
+        TransactionSynchronizationRegistry registry = registries.get();
+        if (registry.getResource(AttemptTransaction.class) != null) {
+            return null;
+        }
+        registry.putResource(AttemptTransaction.class, true);
+        try {
+            return new JtaAttemptTransaction(managers.get().getTransaction(), annotation, registry);
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not read the task's transaction", e);
+        }
     }
 
     @Override

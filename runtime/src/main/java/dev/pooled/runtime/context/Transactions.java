@@ -1,5 +1,6 @@
 package dev.pooled.runtime.context;
 
+import jakarta.interceptor.InvocationContext;
 import java.util.function.Consumer;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,16 @@ public interface Transactions {
 
     default State current() {
         return State.NONE;
+    }
+
+    /** Whether the current transaction has been rolled back behind the back of its code. */
+    default boolean hasTimedOut() {
+        return false;
+    }
+
+    /** The current transaction, if the method that is being called is {@code @Transactional}. Each is returned only once. */
+    default @Nullable AttemptTransaction adopt(InvocationContext call) {
+        return null;
     }
 
     /**

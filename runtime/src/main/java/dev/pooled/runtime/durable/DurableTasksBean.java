@@ -3,10 +3,10 @@ package dev.pooled.runtime.durable;
 import dev.pooled.DurableTasks;
 import dev.pooled.Pools;
 import dev.pooled.StoredTask;
+import dev.pooled.runtime.durable.claim.StoredAttempt;
 import io.quarkus.runtime.BlockingOperationControl;
 import io.quarkus.runtime.BlockingOperationNotAllowedException;
 import jakarta.enterprise.context.ApplicationScoped;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -43,10 +43,17 @@ public class DurableTasksBean implements DurableTasks {
 
     @Override
     public boolean retry(String pool, String id) {
-        Optional<String> method =
-                withMethodsOf(pool, methods -> isId(id) ? runtime.stored().retry(methods, id) : Optional.empty());
-        method.ifPresent(runtime::expect);
-        return method.isPresent();
+        boolean retried =
+                withMethodsOf(pool, methods -> isId(id) && runtime.stored().retry(methods, id));
+        if (retried) {
+            runtime.replica().expect(pool);
+        }
+        return retried;
+    }
+
+    @Override
+    public Optional<StoredTask> current() {
+        return StoredAttempt.current();
     }
 
     @Override
@@ -57,14 +64,6 @@ public class DurableTasksBean implements DurableTasks {
     /** Some text, such as a NUL, would make the database fail rather than find nothing. */
     private static boolean isId(String text) {
         return text.matches("[\\w-]+");
-    }
-
-    /** How many seconds the oldest task that is due has been waiting. */
-    double lag(String pool) {
-        return list(pool, StoredTask.State.WAITING, 1).stream()
-                .mapToDouble(task ->
-                        Math.max(Instant.now().toEpochMilli() - task.due().toEpochMilli(), 0) / 1e3)
-                .sum();
     }
 
     private <T> T withMethodsOf(String pool, Function<List<String>, T> query) {

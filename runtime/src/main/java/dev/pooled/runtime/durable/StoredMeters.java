@@ -2,13 +2,16 @@ package dev.pooled.runtime.durable;
 
 import dev.pooled.StoredTask;
 import dev.pooled.runtime.config.PooledConfig;
+import dev.pooled.runtime.durable.sql.StoredTasks;
 import dev.pooled.runtime.invoke.DurableCatalog;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.smallrye.config.SmallRyeConfig;
+import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** The gauges of stored tasks. They ask the database when they are read, so all replicas show the same figures. */
@@ -16,11 +19,11 @@ import org.eclipse.microprofile.config.ConfigProvider;
 public class StoredMeters implements MeterBinder {
 
     private final DurableCatalog catalog;
-    private final DurableTasksBean tasks;
+    private final Instance<DurableRuntime> runtime;
 
-    StoredMeters(DurableCatalog catalog, DurableTasksBean tasks) {
+    StoredMeters(DurableCatalog catalog, Instance<DurableRuntime> runtime) {
         this.catalog = catalog;
-        this.tasks = tasks;
+        this.runtime = runtime;
     }
 
     @Override
@@ -38,14 +41,20 @@ public class StoredMeters implements MeterBinder {
 
     private void register(MeterRegistry registry, String pool) {
         for (StoredTask.State state : StoredTask.State.values()) {
-            Gauge.builder("pooled.stored", () -> tasks.count(pool, state))
+            Gauge.builder(
+                            "pooled.stored",
+                            () -> read(pool, figures -> figures.counts().getOrDefault(state, 0L)))
                     .description("The durable tasks in the database, by state")
                     .tags("name", pool, "state", state.name().toLowerCase(Locale.ROOT))
                     .register(registry);
         }
-        Gauge.builder("pooled.stored.lag", () -> tasks.lag(pool))
+        Gauge.builder("pooled.stored.lag", () -> read(pool, StoredTasks.Figures::lagSeconds))
                 .description("The seconds for which the oldest due task has waited")
                 .tags("name", pool)
                 .register(registry);
+    }
+
+    private double read(String pool, ToDoubleFunction<StoredTasks.Figures> figure) {
+        return runtime.get().figures().read(pool, figure);
     }
 }

@@ -245,6 +245,11 @@ public final class Engine {
         return update(rules -> rules.placement.roomForStored(claimed));
     }
 
+    /** The limits that it started with. */
+    public PoolLimits initialLimits() {
+        return settings.limits();
+    }
+
     public long retryDelay(int failedAttempts) {
         return Retries.delayAfter(failedAttempts, settings.scheduling());
     }

@@ -121,6 +121,7 @@ final class Runner {
 
     /** When to try a task again after a failure, or {@link Alarm#NEVER}. */
     long retryTime(Task task, Throwable failure) {
+        task.failing(failure);
         int failed = task.failedAttempts + 1;
         if (failed >= task.options().attempts() || !task.isRetriable(failure)) {
             return Alarm.NEVER;

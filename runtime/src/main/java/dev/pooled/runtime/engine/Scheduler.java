@@ -96,7 +96,7 @@ final class Scheduler {
         runs.add(run);
         tasks.move(task, TaskState.RUNNING);
         task.deadline = run.deadline;
-        if (task.run != null) {
+        if (task.attempt() > 1) {
             counters.retries++;
             task.continuation = null;
         }

@@ -196,7 +196,10 @@ public abstract class Task extends IntrusiveList.Node<Task> {
         return true;
     }
 
-    /** Whether a failure is worth another attempt. Must call no application code. */
+    /** Called, with no lock held, before a failure or a timeout ends an attempt. */
+    protected void failing(Throwable failure) {}
+
+    /** Whether a failure is worth another attempt. Called with no lock held. */
     protected boolean isRetriable(Throwable failure) {
         return true;
     }

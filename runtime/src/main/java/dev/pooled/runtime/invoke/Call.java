@@ -42,7 +42,13 @@ public final class Call {
     }
 
     /** Runs all that comes after the pool's own interceptor. */
-    public static @Nullable Object proceed(InvocationContext call, Submission<?> task) throws Exception {
+    static @Nullable Object proceed(InvocationContext call, Submission<?> task) throws Exception {
+        return proceed(call, task, task.options().attempts() > 1 ? TransactionGuard.IN_MEMORY : null);
+    }
+
+    /** The guard is null for a task that has only one attempt. */
+    public static @Nullable Object proceed(InvocationContext call, Submission<?> task, @Nullable TransactionGuard guard)
+            throws Exception {
         InterceptedMethodMetadata whole = (InterceptedMethodMetadata) CHAIN.get(call);
         if (whole.chain.size() == 1) {
             return call.proceed();
@@ -51,7 +57,7 @@ public final class Call {
         List<InterceptorInvocation> chain = new ArrayList<>();
         Checkpoint checkpoint = null;
         for (InterceptorInvocation interceptor : whole.chain.subList(1, whole.chain.size())) {
-            checkpoint = new Checkpoint(attempt, checkpoint);
+            checkpoint = new Checkpoint(attempt, checkpoint, guard);
             chain.add(interceptor);
             chain.add(CheckpointInterceptor.of(checkpoint));
         }

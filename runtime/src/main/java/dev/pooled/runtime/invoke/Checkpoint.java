@@ -21,11 +21,13 @@ final class Checkpoint {
 
     private final Attempt attempt;
     private final @Nullable Checkpoint previous;
+    private final @Nullable TransactionGuard guard;
 
     /** The transaction that the interceptors up to here have begun. It goes along if the next one changes threads. */
     private volatile ThreadContextSnapshot transaction = ScopeSnapshot.EMPTY;
 
-    Checkpoint(Attempt attempt, @Nullable Checkpoint previous) {
+    Checkpoint(Attempt attempt, @Nullable Checkpoint previous, @Nullable TransactionGuard guard) {
+        this.guard = guard;
         this.attempt = attempt;
         this.previous = previous;
     }
@@ -64,7 +66,7 @@ final class Checkpoint {
     private @Nullable Object proceed(InvocationContext rest) throws Exception {
         attempt.requireUnfinished();
         transaction = attempt.transactions().share();
-        return rest.proceed();
+        return guard == null ? rest.proceed() : guard.proceed(rest, attempt);
     }
 
     private Callable<@Nullable Object> inTransaction(Callable<@Nullable Object> code) {

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.invoke;
 
+import dev.pooled.runtime.monitor.WatchedPool;
 import dev.pooled.runtime.pool.Dispatcher;
 import dev.pooled.runtime.pool.TaskTimer;
 import java.lang.reflect.Method;
@@ -11,4 +12,6 @@ public interface Dispatchers {
     Dispatcher dispatcherOf(String pool);
 
     TaskTimer timerFor(String pool, Method method);
+
+    WatchedPool watched(String pool);
 }

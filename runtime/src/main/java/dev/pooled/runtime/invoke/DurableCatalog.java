@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * The durable methods that the build found.
  *
  * @param dataSource the name of the data source that has their table, or null for the default one
+ * @param databaseKind Quarkus's name for its kind of database
  */
-public record DurableCatalog(@Nullable String dataSource, List<Entry> methods) {
+public record DurableCatalog(@Nullable String dataSource, String databaseKind, List<Entry> methods) {
 
     public static final int NO_RUN_AT = -1;
 
@@ -29,6 +30,7 @@ public record DurableCatalog(@Nullable String dataSource, List<Entry> methods) {
             String type,
             String name,
             List<String> parameterTypes,
+            List<String> parameterNames,
             TaskPriority priority,
             int attempts,
             List<String> abortOn,

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
+import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.engine.TaskKey;
 import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.pool.Body;
@@ -8,7 +9,6 @@ import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -24,12 +24,9 @@ import java.util.stream.Stream;
 public record MethodSettings(
         String name, String signature, TaskOptions options, int keyPosition, List<String> abortOn) {
 
-    /** By name, since these are there only with their extensions. */
-    private static final Set<String> NEVER_RETRIED = Set.of(
-            Error.class.getName(),
-            CancellationException.class.getName(),
-            SecurityException.class.getName(),
-            "jakarta.validation.ValidationException");
+    /** By name, since one of them is there only with its extension. */
+    private static final List<String> HOPELESS =
+            List.of(SecurityException.class.getName(), "jakarta.validation.ValidationException");
 
     static MethodSettings of(Method method, Pooled pooled, MethodCatalog catalog) {
         return new MethodSettings(
@@ -46,16 +43,17 @@ public record MethodSettings(
                 : options.withKey(TaskKey.of(call.getParameters()[keyPosition]));
     }
 
-    /** It also looks inside what {@code join()} and {@code get()} throw. */
+    /** An error or a cancellation that the method has wrapped itself is its own kind of failure, and is retried. */
     boolean isRetriable(Throwable failure) {
         boolean isWrapper =
                 failure.getClass() == CompletionException.class || failure.getClass() == ExecutionException.class;
-        Throwable cause = isWrapper ? failure.getCause() : null;
-        return !aborts(failure) && (cause == null || !aborts(cause));
+        Throwable own = isWrapper ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
+        return !(own instanceof Error || own instanceof CancellationException)
+                && Failures.causesOf(failure).noneMatch(this::aborts);
     }
 
-    private boolean aborts(Throwable failure) {
-        return Stream.<Class<?>>iterate(failure.getClass(), Objects::nonNull, Class::getSuperclass)
-                .anyMatch(type -> abortOn.contains(type.getName()) || NEVER_RETRIED.contains(type.getName()));
+    private boolean aborts(Throwable cause) {
+        return Stream.<Class<?>>iterate(cause.getClass(), Objects::nonNull, Class::getSuperclass)
+                .anyMatch(type -> abortOn.contains(type.getName()) || HOPELESS.contains(type.getName()));
     }
 }

@@ -4,6 +4,7 @@ import dev.pooled.DurableTasks;
 import dev.pooled.StoredTask;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 
 /** The stored tasks of an application that has nowhere to store any. */
 @Singleton
@@ -27,5 +28,10 @@ public class NoDurableTasks implements DurableTasks {
     @Override
     public boolean delete(String pool, String id) {
         return false;
+    }
+
+    @Override
+    public Optional<StoredTask> current() {
+        return Optional.empty();
     }
 }

@@ -10,6 +10,7 @@ import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.engine.Snapshot;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
@@ -20,6 +21,7 @@ final class Alerts {
     private static final Logger LOG = Logger.getLogger(Alerts.class);
     private static final int CHECKS_TO_ALERT = 2;
 
+    private final WatchedPool pool;
     private final Engine engine;
     private final PoolSettings.Thresholds thresholds;
     private final Consumer<PoolAlert> listener;
@@ -28,8 +30,10 @@ final class Alerts {
     private final HungTasks hung;
     private long overflowsSeen;
 
-    Alerts(Engine engine, PoolSettings settings, Consumer<PoolAlert> listener) {
-        this.engine = engine;
+    Alerts(WatchedPool pool, Consumer<PoolAlert> listener) {
+        PoolSettings settings = pool.settings();
+        this.pool = pool;
+        this.engine = pool.engine();
         this.thresholds = settings.alerts();
         this.policy = settings.engine().policy();
         this.hung = new HungTasks(engine, thresholds.hungAfter());
@@ -65,6 +69,13 @@ final class Alerts {
                 overflows > 0,
                 () -> "refused, or left to their callers, " + overflows + " tasks since the last check (" + now + "). "
                         + remedy(now, raiseMax + " or " + Keys.of(engine.pool(), "queue-capacity")));
+
+        Optional<String> claimProblem = pool.claimProblem();
+        track(
+                Kind.HUNG,
+                now,
+                claimProblem.isPresent(),
+                () -> "cannot claim its durable tasks: " + claimProblem.orElseThrow());
 
         boolean wasHung = hung.anyLeft();
         hung.check().ifPresent(problem -> raise(Kind.HUNG, problem));

@@ -16,9 +16,7 @@ public final class Monitor {
 
     public Monitor(List<WatchedPool> pools, Consumer<PoolAlert> listener) {
         this.pools = pools;
-        this.alerts = pools.stream()
-                .map(pool -> new Alerts(pool.engine(), pool.settings(), listener))
-                .toList();
+        this.alerts = pools.stream().map(pool -> new Alerts(pool, listener)).toList();
     }
 
     public void check() {

@@ -9,7 +9,9 @@ import dev.pooled.runtime.engine.EngineSettings;
 import dev.pooled.runtime.engine.Scheduling;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
 /** A pool as its operator sees it. */
@@ -21,6 +23,8 @@ public final class WatchedPool {
     private final PoolSettings settings;
     private final int processors;
     private final LoadHistory history;
+
+    private volatile Supplier<Optional<String>> claimProblem = Optional::empty;
 
     public WatchedPool(Engine engine, StallSampler stalls, PoolSettings settings, int processors, LongSupplier clock) {
         this.engine = engine;
@@ -83,6 +87,15 @@ public final class WatchedPool {
                         processors,
                         threadCeiling())
                 .advise();
+    }
+
+    /** Has {@code HUNG} raised while the supplier says why this replica cannot claim the pool's stored tasks. */
+    public void watchClaims(Supplier<Optional<String>> problem) {
+        claimProblem = problem;
+    }
+
+    Optional<String> claimProblem() {
+        return claimProblem.get();
     }
 
     void sampleLoad() {

@@ -45,6 +45,11 @@ public final class Attempt {
         return current == task || (current != null && parts.contains(current));
     }
 
+    /** Whether {@code run-timeout} has ended this attempt, whose body may still be running. */
+    public boolean hasTimedOut() {
+        return task.outcome() == Outcome.TIMED_OUT || task.failedAttempts() != failedBefore;
+    }
+
     /** Throws if the task has ended, since its caller may have acted on that, or has gone on to another attempt. */
     public void requireUnfinished() {
         Outcome outcome = task.outcome();

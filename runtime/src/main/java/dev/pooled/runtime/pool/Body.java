@@ -31,6 +31,11 @@ public interface Body<W> {
         return 0;
     }
 
+    /** Whether the work will become another task after this failure, as a stored one does. */
+    default boolean hasNextAttempt(W work, Throwable failure) {
+        return false;
+    }
+
     default List<@Nullable Object> arguments(W work) {
         return List.of();
     }
@@ -47,7 +52,7 @@ public interface Body<W> {
     /** Called if the task was accepted and then failed or was abandoned. */
     default void giveUp(W work) {}
 
-    /** Gives the work of a stored task its outcome. Only the database knows whether a failure is the last. */
+    /** Gives the work of a stored task its outcome. */
     default void ended(W work, Outcome outcome, @Nullable Object result) {}
 
     static String nameOf(Method method) {

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.pool;
 
+import dev.pooled.Outcome;
 import dev.pooled.TaskDecorator;
 import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.Contexts;
@@ -122,9 +123,16 @@ public final class Dispatcher implements FuturePool {
         return services.threads();
     }
 
-    /** Reports a failure on a callback thread, for a thread that observers must not hold up. */
-    public void reportLater(TaskInfo task, Throwable failure, TaskContext context) {
-        runOnCallbackThread(() -> failures().report(task, failure, context, true));
+    /** Fires {@code TaskFailed} on a callback thread, for a thread that observers must not hold up. */
+    public void announceLater(TaskInfo task, Throwable failure, TaskContext context) {
+        if (failures().areObserved()) {
+            runOnCallbackThread(() -> failures().report(task, failure, context, false));
+        }
+    }
+
+    /** Lists a failed attempt that is not its task's last. */
+    public void noteRetriedFailure(String signature, Outcome outcome, Throwable failure) {
+        recentFailures.add(signature, outcome, failure, true);
     }
 
     /** The pool is not idle until the action has run. If too many are waiting already, it runs on this thread. */

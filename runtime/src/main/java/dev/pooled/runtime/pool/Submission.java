@@ -57,6 +57,9 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     /** Null unless the method has other interceptors. */
     private volatile @Nullable Attempt attempt;
 
+    /** Whether the work will be submitted again as another task, after this one has failed. */
+    private volatile boolean hasNextAttempt;
+
     /** Whether a delivery has reached the observers. */
     private volatile boolean reported;
 
@@ -247,11 +250,21 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     protected boolean isCountedAs(Outcome outcome) {
         return switch (kind()) {
             case PART -> promise == null;
-            case STORED -> hasStarted();
+            // It goes on in its database after any other end.
+            case STORED -> outcome == Outcome.SUCCEEDED || (isFailure(outcome) && !hasNextAttempt);
             // Its items are the tasks, unless the pool refuses the call or gives it up.
             case FAN_OUT -> !hasStarted() || outcome == Outcome.ABANDONED;
             default -> true;
         };
+    }
+
+    private static boolean isFailure(Outcome outcome) {
+        return outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT;
+    }
+
+    @Override
+    protected void failing(Throwable failure) {
+        hasNextAttempt = site.body().hasNextAttempt(work, failure);
     }
 
     @Override
@@ -267,7 +280,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     @Override
     protected void attemptFailed(Outcome outcome, Throwable failure) {
         endAttempt(outcome);
-        dispatcher().recentFailures.add(signature(), outcome, failure, true);
+        dispatcher().noteRetriedFailure(signature(), outcome, failure);
     }
 
     private void endAttempt(Outcome outcome) {
@@ -331,6 +344,10 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         return PendingStage.valueOf((Future<?>) returned);
     }
 
+    public W work() {
+        return work;
+    }
+
     TaskContext context() {
         return context;
     }
@@ -370,10 +387,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             endAttempt(outcome);
             if (outcome != Outcome.SUCCEEDED && !reported) {
                 reported = true;
-                site.timer().ended(outcome);
-                if (outcome != Outcome.CANCELLED && isCounted()) {
-                    dispatcher().recentFailures.add(signature(), outcome, (Throwable) result, false);
-                }
+                tally(outcome, (Throwable) result);
                 if (result instanceof Throwable failure && kind() != Kind.STORED) {
                     report(outcome, failure);
                 }
@@ -387,6 +401,19 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             } else {
                 site.body().ended(work, outcome, result);
             }
+        }
+    }
+
+    private void tally(Outcome outcome, @Nullable Throwable failure) {
+        if (kind() == Kind.STORED && !isCounted()) {
+            if (isFailure(outcome)) {
+                dispatcher().noteRetriedFailure(signature(), outcome, requireNonNull(failure));
+            }
+            return;
+        }
+        site.timer().ended(outcome);
+        if (outcome != Outcome.CANCELLED && isCounted()) {
+            dispatcher().recentFailures.add(signature(), outcome, failure, false);
         }
     }
 

@@ -1,0 +1,69 @@
+package dev.pooled.runtime.context;
+
+import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.Transactional;
+import java.util.stream.Stream;
+
+/** An attempt's transaction in Narayana. */
+record JtaAttemptTransaction(
+        Transaction transaction, Transactional annotation, TransactionSynchronizationRegistry registry)
+        implements AttemptTransaction {
+
+    @Override
+    public void failWith(Throwable failure) {
+        if (Stream.<Class<?>>of(annotation.dontRollbackOn()).noneMatch(type -> type.isInstance(failure))) {
+            setRollbackOnly();
+        }
+    }
+
+    @Override
+    public void setRollbackOnly() {
+        try {
+            transaction.setRollbackOnly();
+        } catch (IllegalStateException timedOut) {
+            // It has been rolled back already.
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not roll a failed attempt back", e);
+        }
+    }
+
+    @Override
+    public boolean isRollbackOnly() {
+        try {
+            return transaction.getStatus() != Status.STATUS_ACTIVE;
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not read the state of the task's transaction", e);
+        }
+    }
+
+    /**
+     * Quarkus's registry keeps its synchronizations in one list, and Hibernate flushes at the end of that. Narayana's own
+     * runs them in the order of their registration, so one that it gets after Quarkus's list comes after the flush.
+     */
+    @Override
+    public void atCommit(Runnable beforeCommit, Runnable afterCommit) {
+        registry.registerInterposedSynchronization(new Actions(() -> {}, afterCommit));
+        new TransactionSynchronizationRegistryImple()
+                .registerInterposedSynchronization(new Actions(beforeCommit, () -> {}));
+    }
+
+    private record Actions(Runnable beforeCommit, Runnable afterCommit) implements Synchronization {
+
+        @Override
+        public void beforeCompletion() {
+            beforeCommit.run();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            if (status == Status.STATUS_COMMITTED) {
+                afterCommit.run();
+            }
+        }
+    }
+}

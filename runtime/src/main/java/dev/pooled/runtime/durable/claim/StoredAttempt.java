@@ -1,0 +1,222 @@
+package dev.pooled.runtime.durable.claim;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.Outcome;
+import dev.pooled.StoredTask;
+import dev.pooled.TaskInfo;
+import dev.pooled.runtime.context.Contexts;
+import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.durable.format.StoredCall;
+import dev.pooled.runtime.durable.format.UnreadableCallException;
+import dev.pooled.runtime.durable.sql.Claim;
+import dev.pooled.runtime.durable.sql.ClaimTable;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.invoke.Call;
+import dev.pooled.runtime.invoke.TransactionGuard;
+import dev.pooled.runtime.pool.Submission;
+import io.agroal.api.AgroalDataSource;
+import jakarta.interceptor.InvocationContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at a stored task, from its claim until its end has been written. */
+public final class StoredAttempt {
+
+    private static final Logger LOG = Logger.getLogger(StoredAttempt.class);
+
+    /** What all attempts share. */
+    record Services(ClaimTable table, AgroalDataSource application, FailureLog log) {}
+
+    final Claim claim;
+    final DurableMethod method;
+
+    private final Services services;
+    private final CommitFence fence;
+    private final Consumer<StoredAttempt> whenOver;
+    private final Supplier<List<@Nullable Object>> reader;
+    private final TaskContext context;
+    private final Submission<StoredAttempt> task;
+
+    /** Empty until the body has begun. Reading them runs the application's code, which must not hold the claims up. */
+    private volatile List<@Nullable Object> arguments = List.of();
+
+    private final AtomicBoolean hasOutcome = new AtomicBoolean();
+
+    @GuardedBy("this")
+    private @Nullable End end;
+
+    @GuardedBy("this")
+    private boolean inBody;
+
+    /** The consumer is told when the attempt has an outcome and its body has returned, so that attempts cannot overlap. */
+    StoredAttempt(Claim claim, DurableMethod method, Services services, Consumer<StoredAttempt> whenOver) {
+        this.claim = claim;
+        this.method = method;
+        this.services = services;
+        this.whenOver = whenOver;
+        Contexts contexts = method.dispatcher().contexts();
+        Supplier<List<@Nullable Object>> read;
+        TaskContext loaded;
+        try {
+            StoredCall call = method.format().parse(claim.data());
+            loaded = contexts.load(call.context());
+            read = () -> method.format().read(claim.format(), call);
+        } catch (RuntimeException unreadable) {
+            loaded = contexts.blank();
+            read = () -> {
+                throw unreadable;
+            };
+        }
+        this.reader = read;
+        this.context = loaded;
+        this.task = method.newTask(this, loaded);
+        this.fence = new CommitFence(claim, task, services.table(), services.application());
+    }
+
+    /** The task whose body the current thread is in, if that is a stored one. */
+    public static Optional<StoredTask> current() {
+        return CurrentThread.task() instanceof Submission<?> running && running.work() instanceof StoredAttempt attempt
+                ? Optional.of(attempt.claim.task())
+                : Optional.empty();
+    }
+
+    void start() {
+        task.submit();
+    }
+
+    /** Gives the task up, unless it has started. */
+    void withdraw() {
+        task.engine().withdraw(task);
+    }
+
+    /** Stops an attempt whose row is no longer this replica's, unless it is the attempt that has deleted it. */
+    void claimLost() {
+        if (!fence.isEndingTask()) {
+            task.cancel(true);
+        }
+    }
+
+    List<@Nullable Object> arguments() {
+        return arguments;
+    }
+
+    /** Runs the method's other interceptors and its body. */
+    public @Nullable Object proceed(InvocationContext invocation) throws Exception {
+        return Call.proceed(invocation, task, new TransactionGuard(fence));
+    }
+
+    @Nullable
+    Object run(Callable<@Nullable Object> body) throws Exception {
+        synchronized (this) {
+            if (hasOutcome.get()) {
+                return null;
+            }
+            inBody = true;
+        }
+        try {
+            // Past the limit, it may be the reading that kills each replica.
+            if (!diedInLastAttempt()
+                    || claim.task().attempts() == method.entry().attempts()) {
+                arguments = reader.get();
+            }
+            if (diedInLastAttempt()) {
+                throw new IllegalStateException(ClaimTable.REPLICA_GONE);
+            }
+            return body.call();
+        } finally {
+            leaveBody();
+        }
+    }
+
+    private boolean diedInLastAttempt() {
+        return claim.task().attempts() >= method.entry().attempts()
+                && ClaimTable.REPLICA_GONE.equals(claim.task().lastError());
+    }
+
+    private synchronized void leaveBody() {
+        inBody = false;
+        if (end != null) {
+            whenOver.accept(this);
+        }
+    }
+
+    synchronized boolean isInBody() {
+        return inBody;
+    }
+
+    boolean hasNextAttempt(Throwable failure) {
+        return fence.wasRefused()
+                || (!fence.hasEndedTask()
+                        && claim.task().attempts() + 1 < method.entry().attempts()
+                        && (failure instanceof UnreadableCallException || method.isRetriable(failure)));
+    }
+
+    /** The failure is null unless the attempt counts as a failed one. */
+    void ended(Outcome outcome, @Nullable Throwable failure) {
+        if (hasOutcome.getAndSet(true)) {
+            return;
+        }
+        End how = End.Plain.GIVEN_BACK;
+        try {
+            how = failure == null ? endWithout(outcome) : endWith(failure);
+        } finally {
+            synchronized (this) {
+                end = how;
+                if (!inBody) {
+                    whenOver.accept(this);
+                }
+            }
+        }
+    }
+
+    private End endWithout(Outcome outcome) {
+        if (outcome == Outcome.ABANDONED && isInBody()) {
+            LOG.infof(
+                    "Task %s of %s was interrupted by the shutdown, and will run again",
+                    claim.row().id(), method.id());
+        }
+        return outcome == Outcome.SUCCEEDED ? End.Plain.SUCCEEDED : End.Plain.GIVEN_BACK;
+    }
+
+    private End endWith(Throwable failure) {
+        if (fence.wasRefused()) {
+            LOG.warnf(
+                    "Task %s of %s was rolled back and uses no attempt, because its row is locked or another replica has taken it over",
+                    claim.row().id(), method.id());
+            return End.Plain.GIVEN_BACK;
+        }
+        boolean retried = hasNextAttempt(failure);
+        services.log().add(this, failure, retried);
+        String error = ErrorText.of(failure, method.method());
+        if (!retried) {
+            return new End.Failure(diedInLastAttempt() ? null : error, failure);
+        }
+        return new End.Retry(
+                error, Duration.ofNanos(task.engine().retryDelay(claim.task().attempts() + 1)));
+    }
+
+    /** Asked once the attempt is over. Whatever its outcome, a task whose transaction has committed is done. */
+    synchronized End end() {
+        return fence.hasEndedTask() ? End.Plain.COMMITTED : requireNonNull(end);
+    }
+
+    Map<String, Object> mdc() {
+        return context.mdc();
+    }
+
+    /** Fires {@code TaskFailed}. */
+    void announce(Throwable failure) {
+        TaskInfo info = new TaskInfo(method.entry().pool(), method.name(this), arguments, true);
+        method.dispatcher().announceLater(info, failure, context);
+    }
+}

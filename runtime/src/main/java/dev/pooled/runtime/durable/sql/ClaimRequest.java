@@ -1,0 +1,23 @@
+package dev.pooled.runtime.durable.sql;
+
+import java.util.List;
+
+/**
+ * What one pool asks for. Tasks are claimed by priority. Within a priority the methods take turns, each with its oldest task.
+ *
+ * @param methods in the order of their turns
+ * @param window how many of each method's tasks are considered. Those past the limit stand in for any that are locked
+ */
+public record ClaimRequest(String replica, List<Source> methods, int limit, int window) {
+
+    /**
+     * A method whose tasks are wanted.
+     *
+     * @param priority 0 is the highest
+     */
+    public record Source(String id, int priority) {}
+
+    ClaimRequest wider(int claimed) {
+        return new ClaimRequest(replica, methods, limit - claimed, Math.multiplyExact(window, 4));
+    }
+}

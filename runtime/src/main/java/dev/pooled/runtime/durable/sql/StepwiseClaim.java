@@ -1,0 +1,110 @@
+package dev.pooled.runtime.durable.sql;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A claim for a database that cannot make it in one statement. Each step commits by itself. */
+final class StepwiseClaim {
+
+    /**
+     * A task that may be claimed.
+     *
+     * @param round how many of its method's tasks go before it
+     */
+    private record Candidate(RowVersion row, long untilDue, int priority, int round, int turn) {}
+
+    private final Database database;
+    private final Dialect dialect;
+    private final ClaimRequest request;
+
+    StepwiseClaim(Database database, ClaimRequest request) {
+        this.database = database;
+        this.dialect = database.dialect();
+        this.request = request;
+    }
+
+    ClaimResult run(List<RowVersion> finished) {
+        int deleted = finished.isEmpty()
+                ? 0
+                : database.run(dialect.deleteUnlocked(finished)).count();
+        List<Candidate> candidates = findCandidates();
+        List<RowVersion> due = candidates.stream()
+                .filter(candidate -> candidate.untilDue() <= 0)
+                .sorted(Comparator.comparingInt(Candidate::priority)
+                        .thenComparingInt(Candidate::round)
+                        .thenComparingInt(Candidate::turn))
+                .map(Candidate::row)
+                .toList();
+        List<Claim> claims = new ArrayList<>();
+        int tried = 0;
+        while (tried < due.size() && claims.size() < request.limit()) {
+            int next = Math.min(tried + request.limit() - claims.size(), due.size());
+            claims.addAll(claim(due.subList(tried, next)));
+            tried = next;
+        }
+        Duration untilNext = candidates.stream()
+                .map(Candidate::untilDue)
+                .filter(micros -> micros > 0)
+                .min(Comparator.naturalOrder())
+                .map(micros -> Duration.of(micros, ChronoUnit.MICROS))
+                .orElse(null);
+        return new ClaimResult(deleted, claims, due.size(), untilNext);
+    }
+
+    /** One query for all methods, which takes no lock. */
+    private List<Candidate> findCandidates() {
+        List<ClaimRequest.Source> methods = request.methods();
+        Sql now = dialect.now();
+        Stream<Sql> ofEach = IntStream.range(0, methods.size())
+                .mapToObj(turn -> Sql.of(
+                        "(select ? as turn, task_instance, version, execution_time - ? as until_due from ? where task_name = ? and ? ? limit ?)",
+                        Sql.literal(turn),
+                        now,
+                        dialect.tasksBy("pooled_tasks_due"),
+                        methods.get(turn).id(),
+                        ClaimTable.IS_CLAIMABLE,
+                        dialect.byDueTime(),
+                        Sql.literal(request.window())));
+        int[] rounds = new int[methods.size()];
+        List<Row> rows =
+                new ArrayList<>(database.run(Sql.join(" union all ", ofEach)).rows());
+        rows.sort(Comparator.comparingLong(row -> row.number("until_due")));
+        List<Candidate> candidates = new ArrayList<>();
+        for (Row row : rows) {
+            int turn = (int) row.number("turn");
+            candidates.add(new Candidate(
+                    RowVersion.of(row),
+                    row.number("until_due"),
+                    methods.get(turn).priority(),
+                    rounds[turn]++,
+                    turn));
+        }
+        return candidates;
+    }
+
+    private List<Claim> claim(List<RowVersion> rows) {
+        Sql update = dialect.updateUnlocked(rows, ClaimTable.claimBy(request.replica()), Sql.of("picked = false"));
+        if (database.run(update).count() == 0) {
+            return List.of();
+        }
+        Set<RowVersion> asClaimed = rows.stream()
+                .map(row -> new RowVersion(row.id(), row.version() + 1))
+                .collect(Collectors.toSet());
+        Sql read = Sql.of(
+                "select ? from ? where task_instance in (?) and picked_by = ?",
+                Claim.COLUMNS,
+                dialect.tasksBy("primary"),
+                Sql.list(rows.stream().map(RowVersion::id)),
+                request.replica());
+        return database.run(read).map(Claim::of).stream()
+                .filter(claim -> asClaimed.contains(claim.row()))
+                .toList();
+    }
+}
