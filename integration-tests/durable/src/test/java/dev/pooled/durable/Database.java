@@ -8,8 +8,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** The test's own view of the database. */
@@ -46,12 +49,55 @@ record Database(String url) {
     }
 
     long number(String query) {
+        String first = rows(query).stream().findFirst().map(row -> row.get(0)).orElse("0");
+        return Long.parseLong(first);
+    }
+
+    List<List<String>> rows(String query) {
         try (Connection connection = DriverManager.getConnection(url);
-                ResultSet row = connection.createStatement().executeQuery(query)) {
-            return row.next() ? row.getLong(1) : 0;
+                ResultSet found = connection.createStatement().executeQuery(query)) {
+            List<List<String>> rows = new ArrayList<>();
+            while (found.next()) {
+                List<String> row = new ArrayList<>();
+                for (int i = 1; i <= found.getMetaData().getColumnCount(); i++) {
+                    row.add(found.getString(i));
+                }
+                rows.add(row);
+            }
+            return rows;
         } catch (SQLException e) {
             throw new AssertionError(e);
         }
+    }
+
+    void dropTables() {
+        Stream.of("tasks", "wakeups", "pools", "replicas")
+                .forEach(table -> execute("drop table if exists pooled_" + table));
+    }
+
+    /** The table as the release of format 1 made it. */
+    void createFirstFormat() {
+        String bytes = Map.of("postgresql", "bytea", "mariadb", "mediumblob", "h2", "varbinary")
+                .get(KIND);
+        execute("""
+                create table pooled_tasks (task_instance varchar(36) primary key, task_name varchar(255) not null,
+                    pool varchar(255) not null, format int not null, task_data %1$s not null, execution_time bigint not null,
+                    picked boolean not null, picked_by varchar(50), last_heartbeat bigint, last_success bigint,
+                    last_failure bigint, last_error %1$s, consecutive_failures int not null, version bigint not null)
+                """.formatted(bytes) + (KIND.equals("mariadb") ? " character set utf8mb4 collate utf8mb4_bin" : ""));
+        execute("create index pooled_tasks_due on pooled_tasks (task_name, picked, execution_time)");
+        execute("create index pooled_tasks_heartbeat on pooled_tasks (picked, last_heartbeat)");
+    }
+
+    /** Locks the rows of some tasks, as an SQL client with an open transaction does. */
+    Connection lock(List<String> ids) throws SQLException {
+        Connection client = DriverManager.getConnection(url);
+        client.setAutoCommit(false);
+        for (String id : ids) {
+            client.createStatement()
+                    .execute("select * from pooled_tasks where task_instance = '" + id + "' for update");
+        }
+        return client;
     }
 
     /** Adds whole rows from tab-separated lines, the first of which names the columns. */
@@ -86,11 +132,20 @@ record Database(String url) {
 
     /** Adds rows that are due, as another build would have written them. */
     void store(String method, String pool, int format, List<String> calls) {
-        try (Connection connection = DriverManager.getConnection(url);
-                PreparedStatement insert = connection.prepareStatement(
-                        "insert into pooled_tasks (task_instance, task_name, pool, format, task_data, execution_time, picked,"
-                                + " consecutive_failures, version) values (?, ?, ?, ?, ?, 0, false, 0, 1)")) {
+        try (Connection connection = DriverManager.getConnection(url)) {
             connection.setAutoCommit(false);
+            store(connection, method, pool, format, calls);
+            connection.commit();
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void store(Connection connection, String method, String pool, int format, List<String> calls)
+            throws SQLException {
+        try (PreparedStatement insert = connection.prepareStatement(
+                "insert into pooled_tasks (task_instance, task_name, pool, format, task_data, execution_time, picked,"
+                        + " consecutive_failures, version) values (?, ?, ?, ?, ?, 0, false, 0, 1)")) {
             for (String call : calls) {
                 insert.setString(1, UUID.randomUUID().toString());
                 insert.setString(2, method);
@@ -100,9 +155,6 @@ record Database(String url) {
                 insert.addBatch();
             }
             insert.executeBatch();
-            connection.commit();
-        } catch (SQLException e) {
-            throw new AssertionError(e);
         }
     }
 }

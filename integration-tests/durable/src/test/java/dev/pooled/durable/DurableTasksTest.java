@@ -1,8 +1,5 @@
 package dev.pooled.durable;
 
-import dev.pooled.PoolStats;
-import dev.pooled.RecentFailure;
-
 import static dev.pooled.StoredTask.State.FAILED;
 import static dev.pooled.StoredTask.State.RUNNING;
 import static dev.pooled.StoredTask.State.WAITING;
@@ -16,7 +13,9 @@ import dev.pooled.DurableTasks;
 import dev.pooled.Outcome;
 import dev.pooled.Pool;
 import dev.pooled.PoolName;
+import dev.pooled.PoolStats;
 import dev.pooled.Pools;
+import dev.pooled.RecentFailure;
 import dev.pooled.StoredTask;
 import dev.pooled.TaskFailed;
 import dev.pooled.TaskRejectedException;
@@ -332,7 +331,9 @@ class DurableTasksTest {
         assertThat(jobs.failures).map(TaskFailed::arguments).containsExactly(List.of(HOSTILE));
         assertThat(pool.stats().count(Outcome.FAILED)).isEqualTo(before.count(Outcome.FAILED) + 1);
         assertThat(pool.stats().retries()).isEqualTo(before.retries() + 2);
-        assertThat(pool.recentFailures().subList(0, 2)).map(RecentFailure::retried).containsExactly(false, true);
+        assertThat(pool.recentFailures().subList(0, 2))
+                .map(RecentFailure::retried)
+                .containsExactly(false, true);
 
         assertThat(tasks.retry("wide", failed.id()) || tasks.retry("jobs", HOSTILE))
                 .isFalse();

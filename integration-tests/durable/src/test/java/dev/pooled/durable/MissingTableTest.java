@@ -21,8 +21,10 @@ class MissingTableTest {
                     quarkus.pooled.durable.create-tables=false
                     """),
                             "application.properties"))
-            .assertException(failure -> assertThat(failure)
-                    .hasStackTraceContaining("create-tables is false. Run this SQL:\ncreate table if not exists \"PUBLIC\".pooled_tasks"));
+            .assertException(
+                    failure -> assertThat(failure)
+                            .hasStackTraceContaining(
+                                    "create-tables is false. Run this SQL:\ncreate table if not exists \"PUBLIC\".pooled_tasks"));
 
     @Singleton
     static class Work {

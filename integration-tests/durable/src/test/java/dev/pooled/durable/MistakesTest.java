@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.RunAt;
+import io.quarkus.security.PermissionsAllowed;
 import io.quarkus.test.QuarkusUnitTest;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.eclipse.microprofile.jwt.Claim;
+import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -28,9 +33,12 @@ class MistakesTest {
                             "application.properties"))
             .assertException(failure -> assertThat(failure)
                     .hasMessageContainingAll(
-                            "has 12 problems",
+                            "has 15 problems",
                             "needs the JDBC data source \"other\"",
                             "#result is durable and so cannot have a result",
+                            "#permitted is durable and has @PermissionsAllowed",
+                            "#token is durable and reads Mistakes#jwt",
+                            "#claim is durable and reads Mistakes#email",
                             "#key is durable and so cannot have a @PoolKey",
                             "#id has an id that cannot be stored",
                             "#notDurable has an id",
@@ -62,6 +70,31 @@ class MistakesTest {
 
         @Pooled(durable = true)
         void key(@PoolKey String key) {}
+
+        @Inject
+        JsonWebToken jwt;
+
+        @Inject
+        @Claim("email")
+        String email;
+
+        @Pooled(durable = true)
+        @PermissionsAllowed("orders:write")
+        void permitted() {}
+
+        @Pooled(durable = true)
+        void token() {
+            Optional.of("sub").ifPresent(name -> jwt.getClaim(name));
+        }
+
+        @Pooled(durable = true)
+        void claim() {
+            length();
+        }
+
+        private int length() {
+            return email.length();
+        }
 
         @Pooled(durable = true, id = "it's")
         void id() {}

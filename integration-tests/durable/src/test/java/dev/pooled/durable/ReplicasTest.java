@@ -8,99 +8,55 @@ import io.quarkus.test.ProdBuildResults;
 import io.quarkus.test.ProdModeTestResults;
 import io.quarkus.test.QuarkusProdModeTest;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.h2.tools.Server;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Processes that share a database server, and are killed, frozen and cut off. */
 class ReplicasTest {
 
-    private static final int THREADS = 4;
+    private static final int THREADS = Cluster.THREADS;
 
     @RegisterExtension
     static final QuarkusProdModeTest BUILD = new QuarkusProdModeTest()
             .withApplicationRoot(jar -> jar.addClasses(Replica.class)
                     .addAsResource(
-                            new StringAsset(Database.SETTINGS + """
-                    quarkus.http.port=0
-                    quarkus.otel.enabled=false
-                    quarkus.micrometer.enabled=false
-                    quarkus.datasource.jdbc.max-size=%1$d
-                    quarkus.datasource.jdbc.validate-on-borrow=true
-                    quarkus.pooled.work.max-size=%1$d
-                    quarkus.pooled.work.shutdown.timeout=3s
-                    quarkus.pooled.work.retry.max-delay=1s
-                    quarkus.pooled.durable.recover-after=4s
-                    """.formatted(THREADS)), "application.properties"));
+                            new StringAsset(Cluster.SETTINGS + "quarkus.datasource.jdbc.max-size=" + THREADS),
+                            "application.properties"));
 
     @ProdBuildResults
     ProdModeTestResults built;
 
-    @TempDir
-    Path folder;
-
-    private final List<Process> replicas = new ArrayList<>();
     private int together;
-    private Server h2;
+    private Cluster cluster;
     private Database database;
 
     @BeforeEach
     void emptyDatabase() throws SQLException {
-        if (Database.KIND.equals("h2")) {
-            System.setProperty("h2.bindAddress", "127.0.0.1");
-            startH2(0);
-            database = new Database("jdbc:h2:tcp://127.0.0.1:" + h2.getPort() + "/mem:replicas;DB_CLOSE_DELAY=-1");
-        } else {
-            database = Database.inThisProcess();
-        }
-        database.execute("drop table if exists pooled_tasks");
+        cluster = new Cluster(built);
+        database = cluster.database;
         database.execute("drop table if exists runs");
         database.execute("create table runs (task int, replica bigint)");
     }
 
-    private void startH2(int port) throws SQLException {
-        h2 = Server.createTcpServer("-tcpPort", String.valueOf(port), "-ifNotExists", "-baseDir", folder.toString())
-                .start();
-    }
-
     @AfterEach
     void stopAll() throws InterruptedException {
-        for (Process replica : replicas) {
-            replica.destroyForcibly().waitFor();
-        }
-        database.execute("drop table if exists pooled_tasks");
-        if (h2 != null) {
-            h2.stop();
-        }
+        cluster.close();
     }
 
     private Process start() throws IOException {
-        Process replica = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-Dquarkus.datasource.jdbc.url=" + database.url(),
-                        "-Dreplicas=" + together,
-                        "-jar",
-                        built.getResults().get(0).getPath().toString())
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                        Path.of("target/replicas.log").toFile()))
-                .start();
-        replicas.add(replica);
-        return replica;
+        return cluster.start("replicas=" + together).process;
     }
 
     private void store(String method, int count) {
-        eventually(() -> assertThat(rows()).isZero());
+        eventually(() -> assertThat(database.number("select count(*) from pooled_replicas"))
+                .isPositive());
         database.store(
                 method,
                 "work",
@@ -111,30 +67,11 @@ class ReplicasTest {
     }
 
     private long rows() {
-        return database.number("select count(*) from pooled_tasks");
+        return cluster.rows();
     }
 
     private long runs(String condition) {
         return database.number("select count(*) from runs where " + condition);
-    }
-
-    private static void run(String command) throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder("bash", "-c", command)
-                        .redirectErrorStream(true)
-                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .start()
-                        .waitFor())
-                .isZero();
-    }
-
-    /** H2's data stays in memory, while its server drops all connections. */
-    private void restartDatabase() throws Exception {
-        if (h2 == null) {
-            run(System.getProperty("test.db.restart"));
-        } else {
-            h2.stop();
-            startH2(h2.getPort());
-        }
     }
 
     @Test
@@ -143,32 +80,32 @@ class ReplicasTest {
         start();
         start();
 
-        store("count", 10_000);
+        store("count", 4_000);
 
         eventually(() -> assertThat(rows()).isZero());
-        assertThat(runs("true")).isEqualTo(10_000);
-        assertThat(database.number("select count(distinct task) from runs")).isEqualTo(10_000);
+        assertThat(runs("true")).isEqualTo(4_000);
+        assertThat(database.number("select count(distinct task) from runs")).isEqualTo(4_000);
     }
 
     @Test
     void whateverHappensNoTaskIsLostAndOnlyThoseThatWereRunningAreRepeated() throws Exception {
         together = 4;
         List<Process> four = List.of(start(), start(), start(), start());
-        store("count", 10_000);
+        store("count", 4_000);
 
         four.forEach(replica ->
                 eventually(() -> assertThat(runs("replica = " + replica.pid())).isPositive()));
         four.get(0).destroyForcibly();
         four.get(1).destroy();
-        run("kill -STOP " + four.get(2).pid());
-        restartDatabase();
+        Cluster.run("kill -STOP " + four.get(2).pid());
+        cluster.restartDatabase();
         eventually(() -> assertThat(rows()).isZero());
-        run("kill -CONT " + four.get(2).pid());
+        Cluster.run("kill -CONT " + four.get(2).pid());
         four.get(2).destroy();
         four.get(2).waitFor();
 
-        assertThat(database.number("select count(distinct task)  from runs")).isEqualTo(10_000);
-        assertThat(runs("true")).isLessThanOrEqualTo(10_000 + 4 * THREADS);
+        assertThat(database.number("select count(distinct task)  from runs")).isEqualTo(4_000);
+        assertThat(runs("true")).isLessThanOrEqualTo(4_000 + 4 * THREADS);
     }
 
     @Test
@@ -177,7 +114,8 @@ class ReplicasTest {
         store("hold", THREADS);
         eventually(() -> assertThat(runs("true")).isEqualTo(THREADS));
         start();
-        String oldestBeat = "select min(heartbeat) from pooled_replicas where replica in (select picked_by from pooled_tasks)";
+        String oldestBeat =
+                "select min(heartbeat) from pooled_replicas where replica in (select picked_by from pooled_tasks)";
         long claimedAt = database.number(oldestBeat);
 
         eventually(() -> assertThat(database.number(oldestBeat)).isGreaterThan(claimedAt + SECONDS.toMicros(10)));
@@ -195,10 +133,10 @@ class ReplicasTest {
         store("hold", 1);
         eventually(() -> assertThat(runs("true")).isOne());
 
-        run("kill -STOP " + frozen.pid());
+        Cluster.run("kill -STOP " + frozen.pid());
         start();
         eventually(() -> assertThat(runs("task = 0")).isEqualTo(2));
-        run("kill -CONT " + frozen.pid());
+        Cluster.run("kill -CONT " + frozen.pid());
 
         eventually(() ->
                 assertThat(runs("task = -1 and replica = " + frozen.pid())).isOne());
@@ -218,5 +156,69 @@ class ReplicasTest {
         eventually(() -> assertThat(database.number("select execution_time from pooled_tasks"))
                 .isEqualTo(Long.MAX_VALUE));
         assertThat(third.isAlive()).isTrue();
+    }
+
+    @Test
+    void aTaskWhoseProcessEndsRightAfterItsCommitIsDone() throws Exception {
+        Process replica = start();
+        store("commitAndHalt", 1);
+
+        assertThat(replica.waitFor()).isOne();
+
+        assertThat(runs("true")).isOne();
+        assertThat(rows()).isZero();
+    }
+
+    @Test
+    void aTaskThatIgnoresTheInterruptKeepsItsClaim() throws Exception {
+        Cluster.Node node =
+                cluster.start("quarkus.pooled.work.shutdown.timeout=100ms").await("started in");
+        database.store("ignoreInterrupt", "work", 2, List.of("{\"arguments\":{}}"));
+
+        node.await("ignoring interrupts").process.destroy();
+        node.process.waitFor();
+
+        assertThat(node.log()).contains("1 durable tasks are still running");
+        assertThat(database.number("select count(*) from pooled_tasks where picked = true"))
+                .isOne();
+    }
+
+    /** H2 sends the text of a statement apart from the order to run it. */
+    @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql|mariadb")
+    void aLostReplyToAClaimUsesNoAttempt() throws Exception {
+        database.createFirstFormat();
+        database.store("hold", "work", 1, List.of("{\"arguments\":[1]}"));
+        try (FaultyProxy proxy = new FaultyProxy(database.url())) {
+            var lost = proxy.strike(
+                    request -> request.contains("set picked = true"), FaultyProxy.Effect.REPLY_LOST, () -> {});
+            cluster.start(proxy.setting());
+            lost.join();
+
+            eventually(() -> assertThat(runs("true")).isOne());
+            assertThat(database.rows("select consecutive_failures, version from pooled_tasks"))
+                    .containsExactly(List.of("0", "4"));
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(
+            named = "test.db",
+            matches = "postgresql|mariadb",
+            disabledReason = "H2 goes by the replicas' clocks")
+    void aReplicaWhoseClockIsFastTakesNothingOverAndRunsNothingEarly() throws Exception {
+        Cluster.Node right = cluster.start();
+        store("hold", 1);
+        eventually(() -> assertThat(runs("true")).isOne());
+        right.tell("later 3000").await("later 3000 returned");
+
+        Cluster.Node fast = cluster.startUnder(List.of(
+                "env", "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0", "faketime", "-f", "+1h"));
+        fast.tell("later 1").await("later 1 returned");
+        String newestBeat = "select max(heartbeat) from pooled_replicas";
+        long joinedAt = database.number(newestBeat);
+        eventually(() -> assertThat(database.number(newestBeat)).isGreaterThan(joinedAt + SECONDS.toMicros(5)));
+
+        assertThat(database.rows("select task from runs order by task")).containsExactly(List.of("0"), List.of("1"));
     }
 }

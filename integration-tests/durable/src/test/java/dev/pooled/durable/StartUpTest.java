@@ -1,0 +1,156 @@
+package dev.pooled.durable;
+
+import static dev.pooled.durable.Database.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quarkus.test.ProdBuildResults;
+import io.quarkus.test.ProdModeTestResults;
+import io.quarkus.test.QuarkusProdModeTest;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a packaged application finds in its database when it starts. */
+class StartUpTest {
+
+    @RegisterExtension
+    static final QuarkusProdModeTest BUILD = new QuarkusProdModeTest()
+            .withApplicationRoot(jar -> jar.addClasses(Replica.class)
+                    .addAsResource(
+                            new StringAsset(Cluster.SETTINGS + "quarkus.pooled.monitor-interval=500ms"),
+                            "application.properties"));
+
+    private static final String STARTED = "started in";
+
+    @ProdBuildResults
+    ProdModeTestResults built;
+
+    private Cluster cluster;
+    private Database database;
+
+    @BeforeEach
+    void emptyDatabase() throws SQLException {
+        cluster = new Cluster(built);
+        database = cluster.database;
+        database.execute("drop table if exists runs");
+        database.execute("create table runs (task int, replica bigint)");
+    }
+
+    @AfterEach
+    void stopAll() throws InterruptedException {
+        cluster.close();
+    }
+
+    private void awaitRuns(int count) {
+        eventually(
+                () -> assertThat(database.number("select count(*) from runs")).isEqualTo(count));
+    }
+
+    @Test
+    void replicasThatStartTogetherMigrateBehindAnOpenTransactionAndLetOthersStore() throws Exception {
+        database.createFirstFormat();
+        database.store("note", "work", 1, List.of("{\"arguments\":[1]}"));
+        try (Connection open = DriverManager.getConnection(database.url())) {
+            open.setAutoCommit(false);
+            Database.store(open, "note", "work", 1, List.of("{\"arguments\":[2]}"));
+            List.of(cluster.start(), cluster.start()).get(0).await("Waiting to set up the tables");
+
+            database.store("note", "work", 1, List.of("{\"arguments\":[3]}"));
+            open.commit();
+        }
+
+        awaitRuns(3);
+        cluster.nodes.forEach(node -> assertThat(node.await(STARTED).log()).doesNotContain("ERROR"));
+    }
+
+    @Test
+    void anOldTableThatMayNotBeMigratedStopsTheStartWithSqlThatWorks() throws Exception {
+        database.createFirstFormat();
+        Cluster.Node refused = cluster.start("quarkus.pooled.durable.create-tables=false");
+        assertThat(refused.process.waitFor()).isOne();
+        String sql =
+                refused.log().split("out of date, and quarkus.pooled.durable.create-tables is false. Run this SQL:")[1];
+
+        Stream.of(sql.substring(0, sql.indexOf("\tat ")).strip().split(";")).forEach(database::execute);
+
+        cluster.start("quarkus.pooled.durable.create-tables=false").tell("note 1");
+        awaitRuns(1);
+    }
+
+    @Test
+    void aSchemaThatDoesNotExistStopsTheStart() throws Exception {
+        Cluster.Node node = cluster.start("quarkus.pooled.durable.schema=nowhere");
+
+        assertThat(node.process.waitFor()).isOne();
+        assertThat(node.log()).contains("quarkus.pooled.durable.schema is nowhere, but there is no such schema");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
+    void aTableWithoutGrantsIsNotCalledMissing() throws Exception {
+        database.createFirstFormat();
+        database.execute("drop role if exists without_grants");
+        database.execute("create role without_grants login");
+
+        Cluster.Node node = cluster.start(
+                "quarkus.datasource.jdbc.url=" + database.url().replace("user=postgres", "user=without_grants"));
+
+        assertThat(node.process.waitFor()).isOne();
+        assertThat(node.log()).contains("may not read \"public\".pooled_tasks").doesNotContain("missing");
+    }
+
+    @Test
+    @DisabledIfSystemProperty(named = "test.db", matches = "postgresql|mariadb")
+    void anEmbeddedH2ThatWouldCloseTooSoonIsPointedOut(@TempDir Path folder) throws Exception {
+        String url = "quarkus.datasource.jdbc.url=jdbc:h2:" + folder;
+
+        assertThat(cluster.start(url + "/one").await(STARTED).log()).contains("Add ;DB_CLOSE_ON_EXIT=FALSE");
+        assertThat(cluster.start(url + "/two;db_close_on_exit=false")
+                        .await(STARTED)
+                        .log())
+                .doesNotContain("DB_CLOSE_ON_EXIT");
+    }
+
+    @Test
+    void itStartsWhileItsDatabaseIsDownAndSaysSoUntilThatIsUp() throws Exception {
+        try (FaultyProxy proxy = new FaultyProxy(database.url())) {
+            proxy.refuse(true);
+            Cluster.Node node = cluster.start(proxy.setting()).await(STARTED);
+            node.tell("note 1").await("note 1 threw").await("HUNG: Pool work cannot claim");
+
+            proxy.refuse(false);
+
+            node.await("Pool work has recovered from HUNG").tell("note 2");
+            awaitRuns(1);
+        }
+    }
+
+    @Test
+    void aSilentDatabaseHoldsUpNoMeterAndNoTaskInMemory() throws Exception {
+        try (FaultyProxy proxy = new FaultyProxy(database.url())) {
+            Cluster.Node node = cluster.start(proxy.setting()).await(STARTED);
+
+            Runnable speak = proxy.silence();
+
+            node.tell("gauge 1").await("gauge 1 returned").tell("inMemory 1").await("ran in memory");
+            assertThat(node.log()).as("what a timeout would have logged").doesNotContain("cannot use their database");
+            node.await("HUNG: Pool work cannot claim");
+            eventually(() ->
+                    assertThat(node.log().split("This replica cannot claim")).hasSizeGreaterThan(3));
+            speak.run();
+            node.tell("note 1");
+            awaitRuns(1);
+        }
+    }
+}
