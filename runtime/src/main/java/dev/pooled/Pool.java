@@ -41,7 +41,8 @@ public interface Pool extends PoolExecutor {
     PoolStats stats();
 
     /**
-     * Waits until no task is queued, running, or waiting for a transaction, a retry or a stage that it returned.
+     * Waits until no task is queued, running, or waiting for a transaction, a retry or a stage that it returned. That
+     * includes the durable calls that this replica has stored and that are due, and the durable retries that fall due in time.
      *
      * @return false if the time ran out, or if the thread was interrupted, in which case it stays interrupted
      */

@@ -14,6 +14,7 @@ public interface PoolExecutor extends ManagedExecutor {
      * A view of the same pool whose tasks have this key, as with {@link PoolKey}. The stages of their futures do not.
      *
      * @throws IllegalArgumentException if the key is an array, since two arrays are never equal
+     * @throws IllegalStateException if the pool has durable methods with a key
      */
     PoolExecutor withKey(@Nullable Object key);
 

@@ -74,4 +74,8 @@ public @interface Pooled {
      */
     @Nonbinding
     String id() default "";
+
+    /** What becomes of duplicate calls that are waiting. Anything but {@code KEEP_ALL} needs {@link #durable}. */
+    @Nonbinding
+    Duplicates duplicates() default Duplicates.KEEP_ALL;
 }

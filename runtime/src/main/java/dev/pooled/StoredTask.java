@@ -1,6 +1,7 @@
 package dev.pooled;
 
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A call of a {@linkplain Pooled#durable durable} method, as the database had it when it was read. */
@@ -8,7 +9,7 @@ public interface StoredTask {
 
     /** Where a stored task is. One that has succeeded is deleted. */
     enum State {
-        /** It waits for its time or for a thread. */
+        /** It waits for its time, its key or a thread. */
         WAITING,
         /** A replica has claimed it. */
         RUNNING,
@@ -21,6 +22,15 @@ public interface StoredTask {
 
     /** The {@linkplain Pooled#id id} of its method. */
     String method();
+
+    /** The pool that its method has in this build, or else the one that it was stored for. */
+    String pool();
+
+    /** A JSON object, by the names of the parameters. */
+    String arguments();
+
+    /** Its caller's MDC. */
+    Map<String, String> mdc();
 
     /** Where it is. */
     State state();

@@ -19,4 +19,12 @@ public interface TaskContextCarrier {
      * @param captured a copy of what this carrier's {@link #capture} returned
      */
     void restore(Map<String, String> captured);
+
+    /**
+     * Whether durable calls for which this has captured different values are never {@linkplain Duplicates duplicates}, as those
+     * of two tenants are not. Return false for state that differs from call to call, such as a request's id.
+     */
+    default boolean separatesCalls() {
+        return true;
+    }
 }

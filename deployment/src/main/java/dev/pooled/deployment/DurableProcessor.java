@@ -1,10 +1,12 @@
 package dev.pooled.deployment;
 
+import dev.pooled.Duplicates;
 import dev.pooled.DurableTasks;
 import dev.pooled.runtime.PooledRecorder;
 import dev.pooled.runtime.config.PooledBuildConfig;
 import dev.pooled.runtime.durable.EarlyStop;
 import dev.pooled.runtime.invoke.DurableCatalog;
+import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.invoke.NoDurableTasks;
 import io.quarkus.agroal.spi.JdbcDataSourceBuildItem;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
@@ -80,6 +82,9 @@ class DurableProcessor {
                                 new StoredIdentityRules(method, index.getComputingIndex()).violations(code.classes()))
                         .forEach(violation ->
                                 problems.produce(new ProblemBuildItem(method.describe() + " " + violation)));
+            } else if (method.duplicates() != Duplicates.KEEP_ALL) {
+                problems.produce(new ProblemBuildItem(method.describe()
+                        + " merges duplicates, which only stored calls can. Add durable = true, or remove that."));
             } else if (!method.givenId().isEmpty()) {
                 problems.produce(new ProblemBuildItem(method.describe()
                         + " has an id, which only stored calls have. Add durable = true, or remove it."));
@@ -201,7 +206,7 @@ class DurableProcessor {
         DurableBeans owners = new DurableBeans(discovered.getBeans(), archive.getIndex());
         List<DurableCatalog.Entry> entries = new ArrayList<>();
         for (PooledMethodBuildItem pooled : durable(methods)) {
-            String pool = pooled.pool().isEmpty() ? pools.catalog().defaultPool() : pooled.pool();
+            String pool = pooled.poolOr(pools.catalog().defaultPool());
             String bean = owners.beanOf(pooled).map(BeanInfo::getIdentifier).orElse(null);
             if (bean != null || Modifier.isStatic(pooled.method().flags())) {
                 owners.check(pooled, pool);
@@ -233,7 +238,9 @@ class DurableProcessor {
                 pooled.priority(),
                 pooled.attempts() == 0 ? DEFAULT_ATTEMPTS : pooled.attempts(),
                 pooled.abortOn(),
-                DurableRules.runAtPositions(pooled, index).stream().findFirst().orElse(DurableCatalog.NO_RUN_AT));
+                DurableRules.runAtPositions(pooled, index).stream().findFirst().orElse(DurableCatalog.NO_RUN_AT),
+                pooled.keyPositions().stream().findFirst().orElse(MethodCatalog.NO_KEY),
+                pooled.duplicates());
     }
 
     @BuildStep

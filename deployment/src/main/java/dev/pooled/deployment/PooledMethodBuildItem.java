@@ -1,5 +1,6 @@
 package dev.pooled.deployment;
 
+import dev.pooled.Duplicates;
 import dev.pooled.TaskPriority;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import io.quarkus.builder.item.MultiBuildItem;
@@ -50,6 +51,10 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
         return pool;
     }
 
+    String poolOr(String defaultPool) {
+        return pool.isEmpty() ? defaultPool : pool;
+    }
+
     /** Whether a supertype declares the method, and it is not pooled there. */
     boolean isInherited() {
         return !type.equals(method.declaringClass());
@@ -76,6 +81,11 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
     boolean isDurable() {
         AnnotationValue value = origin.value("durable");
         return value != null && value.asBoolean();
+    }
+
+    Duplicates duplicates() {
+        AnnotationValue value = origin.value("duplicates");
+        return value == null ? Duplicates.KEEP_ALL : Duplicates.valueOf(value.asEnum());
     }
 
     /** Empty if the application gave none. */
@@ -117,7 +127,7 @@ public final class PooledMethodBuildItem extends MultiBuildItem {
                 .collect(Collectors.joining(", "));
         return Map.of(
                 "pool",
-                pool.isEmpty() ? defaultPool : pool,
+                poolOr(defaultPool),
                 "id",
                 MethodCatalog.idOf(
                         method.declaringClass().name().toString(),

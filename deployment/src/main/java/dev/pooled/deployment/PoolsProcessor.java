@@ -127,11 +127,34 @@ class PoolsProcessor {
         Set<String> unreferenced = new HashSet<>(profiles.keySet());
         unreferenced.removeAll(referenced);
         lookAlikes(profiles.keySet()).forEach(problems::produce);
-        Set<String> keyed = methods.stream()
-                .filter(method -> !method.keyPositions().isEmpty())
-                .map(method -> method.pool().isEmpty() ? declared.defaultPool() : method.pool())
+        return new PoolCatalogBuildItem(new PoolCatalog(
+                profiles,
+                declared.defaultPool(),
+                unreferenced,
+                keyedPools(methods, false, declared),
+                keyedPools(methods, true, declared)));
+    }
+
+    private static Set<String> keyedPools(
+            List<PooledMethodBuildItem> methods, boolean durable, DeclaredPoolsBuildItem declared) {
+        return methods.stream()
+                .filter(method -> !method.keyPositions().isEmpty() && method.isDurable() == durable)
+                .map(method -> method.poolOr(declared.defaultPool()))
                 .collect(Collectors.toSet());
-        return new PoolCatalogBuildItem(new PoolCatalog(profiles, declared.defaultPool(), unreferenced, keyed));
+    }
+
+    @BuildStep
+    void keepKeysApart(
+            List<PooledMethodBuildItem> methods,
+            DeclaredPoolsBuildItem declared,
+            BuildProducer<ProblemBuildItem> problems) {
+        Set<String> durable = keyedPools(methods, true, declared);
+        methods.stream()
+                .filter(method -> !method.keyPositions().isEmpty() && !method.isDurable())
+                .filter(method -> durable.contains(method.poolOr(declared.defaultPool())))
+                .forEach(method -> problems.produce(new ProblemBuildItem(method.describe()
+                        + " has a @PoolKey, and so has a durable method of its pool. Tasks in memory cannot share keys with stored ones."
+                        + " Make it durable too, or give it another pool.")));
     }
 
     @BuildStep

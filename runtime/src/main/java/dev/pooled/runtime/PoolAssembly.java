@@ -108,8 +108,13 @@ final class PoolAssembly {
         Engine engine = new Engine(pool.engine(), threads, WorkerThreads.of(pool), callbackThreads, handler);
         TaskTimer timer =
                 timekeepers.stream().map(keeper -> keeper.watch(engine)).reduce(TaskTimer.NONE, TaskTimer::and);
-        Dispatcher dispatcher =
-                new Dispatcher(engine, callbackThreads, services, beans.decoratorsOf(pool.name()), timer);
+        Dispatcher dispatcher = new Dispatcher(
+                engine,
+                callbackThreads,
+                services,
+                beans.decoratorsOf(pool.name()),
+                timer,
+                catalog.durablyKeyed().contains(pool.name()));
         return new ManagedPool(
                 dispatcher, new WatchedPool(engine, dispatcher.stalls(), pool, processors, threads::now));
     }

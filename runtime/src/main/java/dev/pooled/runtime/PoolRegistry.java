@@ -1,15 +1,12 @@
 package dev.pooled.runtime;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.pooled.Pool;
 import dev.pooled.Pools;
 import dev.pooled.runtime.config.PoolNames;
-import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Engines;
 import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.monitor.WatchedPool;
 import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.Idleness;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
@@ -62,9 +59,8 @@ public final class PoolRegistry implements Pools, Dispatchers {
 
     @Override
     public boolean awaitIdle(Duration timeout) {
-        List<Engine> engines =
-                pools.values().stream().map(pool -> pool.dispatcher().engine()).toList();
-        return Engines.awaitIdle(engines, NANOSECONDS.convert(timeout));
+        return Idleness.await(
+                pools.values().stream().map(ManagedPool::dispatcher).toList(), timeout);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.pooled.DurableTasks;
 import dev.pooled.Pooled;
 import io.agroal.api.AgroalPoolInterceptor;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.json.JsonObject;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.TransactionPhase;
 import jakarta.inject.Inject;
@@ -209,6 +210,21 @@ class Books {
     void unsized() {
         seen.add("unsized");
         gate.acquireUninterruptibly();
+    }
+
+    @Pooled(value = "books", durable = true, attempts = 1)
+    @Transactional
+    void runFirst(String sql, boolean store) {
+        entities.createNativeQuery(sql).executeUpdate();
+        if (store) {
+            say("stored");
+        }
+        seen.add(entities.createNativeQuery("select concat(current_user, '')").getSingleResult());
+    }
+
+    @Pooled(value = "books", durable = true)
+    void document(JsonObject json) {
+        seen.add(json);
     }
 
     void compensate(@Observes(during = TransactionPhase.AFTER_FAILURE) Placed placed) {

@@ -73,6 +73,7 @@ record Database(String url) {
     void dropTables() {
         Stream.of("tasks", "wakeups", "pools", "replicas")
                 .forEach(table -> execute("drop table if exists pooled_" + table));
+        execute("drop sequence if exists pooled_sequence");
     }
 
     /** The table as the release of format 1 made it. */
@@ -92,6 +93,7 @@ record Database(String url) {
     /** Locks the rows of some tasks, as an SQL client with an open transaction does. */
     Connection lock(List<String> ids) throws SQLException {
         Connection client = DriverManager.getConnection(url);
+        client.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         client.setAutoCommit(false);
         for (String id : ids) {
             client.createStatement()

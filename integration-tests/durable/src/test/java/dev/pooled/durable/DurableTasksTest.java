@@ -18,12 +18,12 @@ import dev.pooled.Pools;
 import dev.pooled.RecentFailure;
 import dev.pooled.StoredTask;
 import dev.pooled.TaskFailed;
-import dev.pooled.TaskRejectedException;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.quarkus.narayana.jta.QuarkusTransaction;
+import io.quarkus.runtime.BlockingOperationNotAllowedException;
 import io.quarkus.security.credential.TokenCredential;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.security.runtime.QuarkusPrincipal;
@@ -431,10 +431,7 @@ class DurableTasksTest {
                 .hasMessageContaining("animals[0] is a dev.pooled.durable.Jobs$Dog");
         CompletableFuture<Void> onEventLoop =
                 CompletableFuture.runAsync(() -> jobs.say("no"), call -> vertx.runOnContext(none -> call.run()));
-        assertThatThrownBy(onEventLoop::join)
-                .cause()
-                .extracting("reason")
-                .isEqualTo(TaskRejectedException.Reason.EVENT_LOOP);
+        assertThatThrownBy(onEventLoop::join).cause().isInstanceOf(BlockingOperationNotAllowedException.class);
         assertThat(rows()).isZero();
 
         Jobs.Animal animal = new Jobs.Animal();

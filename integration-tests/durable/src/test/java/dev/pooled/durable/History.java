@@ -42,7 +42,12 @@ record History(Map<Long, Told> calls, Map<Long, Map<String, Integer>> effects, l
             effects.computeIfAbsent(Long.valueOf(row.get(0)), call -> new HashMap<>())
                     .merge(row.get(1), 1, Integer::sum);
         }
-        return new History(calls, effects, cluster.rows());
+        return new History(calls, effects, rowsLeftIn(cluster));
+    }
+
+    /** Reminders are not due for an hour. */
+    static long rowsLeftIn(Cluster cluster) {
+        return cluster.database.number("select count(*) from pooled_tasks where task_name <> 'remind'");
     }
 
     List<String> anomalies() {

@@ -35,9 +35,11 @@ class HistoryTest {
 
     @RegisterExtension
     static final QuarkusProdModeTest BUILD = new QuarkusProdModeTest()
-            .withApplicationRoot(jar -> jar.addClasses(Ledger.class)
+            .withApplicationRoot(jar -> jar.addClasses(Ledger.class, KeyedLedger.class, Jobs.Tenant.class)
                     .addAsResource(
-                            new StringAsset(Cluster.SETTINGS + "quarkus.micrometer.enabled=false"),
+                            new StringAsset(
+                                    Cluster.SETTINGS
+                                            + "quarkus.micrometer.enabled=false\nquarkus.pooled.keyed.max-size=4\nquarkus.pooled.keyed.retry.delay=20ms"),
                             "application.properties"));
 
     @ProdBuildResults
@@ -51,6 +53,8 @@ class HistoryTest {
         cluster = new Cluster(built, url);
         cluster.database.execute("drop table if exists effects");
         cluster.database.execute("create table effects (call_id bigint, effect varchar(10), replica int)");
+        cluster.database.execute("drop table if exists steps");
+        cluster.database.execute("create table steps (line varchar(30), call_id bigint, seen bigint)");
     }
 
     @AfterEach
@@ -81,12 +85,17 @@ class HistoryTest {
             }
         }
         try {
-            eventually(() -> assertThat(cluster.rows()).isZero());
+            eventually(() -> {
+                assertThat(History.rowsLeftIn(cluster)).isZero();
+                assertThat(cluster.database.number("select count(*) from pooled_wakeups"))
+                        .isZero();
+            });
         } catch (ConditionTimeoutException stranded) {
             // The checker says so, along with all else that is wrong.
         }
         History history = History.of(cluster);
         assertThat(history.anomalies()).as("seed " + SEED).isEmpty();
+        assertThat(KeyedHistory.of(cluster).anomalies()).as("seed " + SEED).isEmpty();
         assertThat(history.calls().values())
                 .contains(History.Told.COMMITTED, History.Told.ROLLED_BACK, History.Told.STORED);
         return history;
@@ -103,7 +112,8 @@ class HistoryTest {
         List<Cluster.Node> live = new ArrayList<>();
         for (String level : LEVELS) {
             proxies.add(new FaultyProxy(cluster.database.url()));
-            live.add(start(ISOLATION + level, proxies.get(live.size()).setting()));
+            live.add(start(
+                    "keyed=true", ISOLATION + level, proxies.get(live.size()).setting()));
         }
         live.forEach(this::awaitProgress);
 
@@ -123,7 +133,10 @@ class HistoryTest {
                     .join();
             live.set(
                     killed,
-                    start(ISOLATION + LEVELS.get(killed), proxies.get(killed).setting()));
+                    start(
+                            "keyed=true",
+                            ISOLATION + LEVELS.get(killed),
+                            proxies.get(killed).setting()));
             eventually(() -> assertThat(latestHeartbeat()).isGreaterThan(frozenAt + SECONDS.toMicros(6)));
             live.get(frozen).signal("CONT");
             live.forEach(this::awaitProgress);
@@ -135,6 +148,9 @@ class HistoryTest {
         }
 
         finish();
+        assertThat(KeyedHistory.of(cluster).calls())
+                .map(KeyedHistory.Call::kind)
+                .contains("deliver", "change", "remind", "cancel");
     }
 
     private long latestHeartbeat() {
@@ -191,7 +207,7 @@ class HistoryTest {
     @EnabledIfSystemProperty(named = "test.db.failover", matches = ".+")
     void aFailoverToASynchronousStandbyLosesNothing() throws Exception {
         useDatabase(System.getProperty("test.db.failover.url"));
-        List<Cluster.Node> both = List.of(start(), start(ISOLATION + "repeatable-read"));
+        List<Cluster.Node> both = List.of(start("keyed=true"), start("keyed=true", ISOLATION + "repeatable-read"));
         both.forEach(this::awaitProgress);
 
         Cluster.run(System.getProperty("test.db.failover"));

@@ -4,25 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.Pooled;
+import io.quarkus.dev.appstate.ApplicationStateNotification;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.transaction.Transactional;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Scanner;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import javax.sql.DataSource;
 
 /**
@@ -42,7 +44,10 @@ class Ledger {
     private final Semaphore unfinished = new Semaphore(Integer.getInteger("backlog", 40));
     private volatile boolean producing = true;
 
-    /** Producers stop when their input ends. Each replica has a range of numbers for its calls. */
+    /** Further work for each producer, by the number of its current call. */
+    final List<LongConsumer> alongside = new CopyOnWriteArrayList<>();
+
+    /** Producers stop at the first line of input. Each replica has a range of numbers for its calls. */
     void start(@Observes StartupEvent event) {
         long first = Long.getLong("replica") * MAX_CALLS;
         AtomicLong next = new AtomicLong(first);
@@ -50,17 +55,20 @@ class Ledger {
         for (int i = 0; i < PRODUCERS; i++) {
             Random random = new Random(first + i);
             Runnable producer = () -> {
+                ApplicationStateNotification.waitForApplicationStart();
                 for (long call; producing && (call = next.getAndIncrement()) < first + MAX_CALLS; ) {
                     System.out.println("history " + call + " " + produce(call, random.nextInt(10)));
+                    for (LongConsumer more : alongside) {
+                        more.accept(call);
+                    }
                     awaitRoom();
                 }
             };
-            producers.add(CompletableFuture.runAsync(producer, work -> new Thread(work).start()));
+            producers.add(CompletableFuture.runAsync(
+                    producer, work -> new Thread(work, "producer-" + (first + producers.size())).start()));
         }
         new Thread(() -> {
-                    new BufferedReader(new InputStreamReader(System.in, UTF_8))
-                            .lines()
-                            .findFirst();
+                    new Scanner(System.in, UTF_8).nextLine();
                     producing = false;
                     producers.forEach(CompletableFuture::join);
                     System.out.println("producers have stopped");

@@ -2,6 +2,7 @@ package dev.pooled.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pooled.Duplicates;
 import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.RunAt;
@@ -13,6 +14,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,13 +35,15 @@ class MistakesTest {
                             "application.properties"))
             .assertException(failure -> assertThat(failure)
                     .hasMessageContainingAll(
-                            "has 15 problems",
+                            "has 17 problems",
                             "needs the JDBC data source \"other\"",
                             "#result is durable and so cannot have a result",
                             "#permitted is durable and has @PermissionsAllowed",
                             "#token is durable and reads Mistakes#jwt",
                             "#claim is durable and reads Mistakes#email",
-                            "#key is durable and so cannot have a @PoolKey",
+                            "#key is durable and has a @PoolKey of the type",
+                            "#inMemory has a @PoolKey, and so has a durable method of its pool",
+                            "#merged merges duplicates",
                             "#id has an id that cannot be stored",
                             "#notDurable has an id",
                             "@RunAt on Mistakes#notDurable has no effect",
@@ -60,6 +64,8 @@ class MistakesTest {
 
     interface Shape {}
 
+    record Days(String name, LocalDate first) {}
+
     @ApplicationScoped
     static class Mistakes {
 
@@ -69,7 +75,13 @@ class MistakesTest {
         }
 
         @Pooled(durable = true)
-        void key(@PoolKey String key) {}
+        void key(@PoolKey Days key) {}
+
+        @Pooled
+        void inMemory(@PoolKey String key) {}
+
+        @Pooled(duplicates = Duplicates.KEEP_LAST)
+        void merged() {}
 
         @Inject
         JsonWebToken jwt;

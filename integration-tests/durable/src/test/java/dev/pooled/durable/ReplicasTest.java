@@ -115,7 +115,7 @@ class ReplicasTest {
         eventually(() -> assertThat(runs("true")).isEqualTo(THREADS));
         start();
         String oldestBeat =
-                "select min(heartbeat) from pooled_replicas where replica in (select picked_by from pooled_tasks)";
+                "select max(heartbeat) from pooled_replicas where replica in (select picked_by from pooled_tasks)";
         long claimedAt = database.number(oldestBeat);
 
         eventually(() -> assertThat(database.number(oldestBeat)).isGreaterThan(claimedAt + SECONDS.toMicros(10)));

@@ -2,6 +2,7 @@ package dev.pooled.durable;
 
 import static dev.pooled.durable.Database.PATIENCE;
 import static dev.pooled.durable.Database.eventually;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,8 @@ import dev.pooled.Pools;
 import dev.pooled.StoredTask;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.test.QuarkusUnitTest;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
 import jakarta.enterprise.context.control.ActivateRequestContext;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
@@ -27,6 +30,7 @@ import java.util.stream.IntStream;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -293,5 +297,41 @@ class SafetyTest {
         eventually(() ->
                 assertThat(tasks.count("common", StoredTask.State.RUNNING)).isEqualTo(8));
         books.gate.release(10);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
+    void aTaskMayTakeOnARoleWithNoRightsOrBeReadOnly() {
+        database.execute("drop role if exists tenant_role");
+        database.execute("create role tenant_role");
+
+        books.runFirst("set local role tenant_role", true);
+        books.runFirst("set transaction read only", false);
+
+        eventually(() ->
+                assertThat(database.number("select count(*) from pooled_tasks")).isZero());
+        assertThat(books.seen).containsExactlyInAnyOrder("tenant_role", "stored", "postgres");
+    }
+
+    @Test
+    void aVertxDocumentComesBackEqual() {
+        JsonObject json = new JsonObject()
+                .put("a", new JsonObject().put("b", new JsonArray().add(1L).add(0.5)));
+
+        books.document(json);
+
+        awaitSeen(json);
+    }
+
+    @Test
+    void lockedHeartbeatsStopNothing() throws SQLException {
+        try (Connection client = database.lock(List.of())) {
+            long locked = database.number("select max(heartbeat) from pooled_replicas");
+            client.createStatement()
+                    .execute("select * from pooled_replicas where heartbeat = " + locked + " for update");
+
+            eventually(() -> assertThat(database.number("select max(heartbeat) from pooled_replicas"))
+                    .isGreaterThan(locked + SECONDS.toMicros(2)));
+        }
     }
 }

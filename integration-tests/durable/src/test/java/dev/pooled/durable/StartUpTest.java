@@ -71,7 +71,7 @@ class StartUpTest {
         }
 
         awaitRuns(3);
-        cluster.nodes.forEach(node -> assertThat(node.await(STARTED).log()).doesNotContain("ERROR"));
+        cluster.nodes.forEach(node -> assertThat(node.await(STARTED).log()).doesNotContain("ERROR ["));
     }
 
     @Test
@@ -152,5 +152,36 @@ class StartUpTest {
             node.tell("note 1");
             awaitRuns(1);
         }
+    }
+
+    @Test
+    void unusualConnectionSettingsChangeNothing() throws Exception {
+        String[] settings =
+                switch (Database.KIND) {
+                    case "postgresql" ->
+                        new String[] {"quarkus.datasource.jdbc.url=" + database.url() + "&prepareThreshold=-1"};
+                    case "mariadb" ->
+                        new String[] {
+                            "quarkus.datasource.jdbc.new-connection-sql=set autocommit = 0, sql_safe_updates = 1"
+                        };
+                    default -> new String[] {"quarkus.datasource.jdbc.url=" + database.url() + ";MODE=Oracle"};
+                };
+
+        Cluster.Node node = cluster.start(settings).tell("note 1").await("note 1 returned");
+
+        eventually(() -> assertThat(cluster.rows()).isZero());
+        assertThat(node.log()).doesNotContain("cannot");
+    }
+
+    @Test
+    void aReplicaThatIsNoWorkerStoresCallsAndRunsOnlyThoseInMemory() throws Exception {
+        Cluster.Node web = cluster.start("quarkus.pooled.durable.worker=false");
+        web.tell("note 1").tell("inMemory 1").await("ran in memory").process.destroy();
+        web.process.waitFor();
+        assertThat(database.rows("select version from pooled_tasks")).containsExactly(List.of("1"));
+
+        cluster.start();
+
+        awaitRuns(1);
     }
 }

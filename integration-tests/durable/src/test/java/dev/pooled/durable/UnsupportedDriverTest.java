@@ -13,8 +13,9 @@ class UnsupportedDriverTest {
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
             .withApplicationRoot(jar -> jar.addClasses(MissingTableTest.Work.class)
                     .addAsResource(
-                            new StringAsset(Database.SETTINGS.replace(Database.KIND, "other")
-                                    + "quarkus.hibernate-orm.enabled=false\nquarkus.datasource.jdbc.driver=org.h2.Driver"),
+                            new StringAsset(
+                                    Database.SETTINGS.replace(Database.KIND, "other")
+                                            + "quarkus.hibernate-orm.enabled=false\nquarkus.datasource.jdbc.driver=org.h2.Driver"),
                             "application.properties"))
             .assertException(failure -> assertThat(failure)
                     .hasMessageContaining(

@@ -85,8 +85,8 @@ public final class Converters {
     /** A duration that may be zero. */
     public record Time() implements Converter<Duration> {
         @Override
-        public Duration convert(String text) {
-            return duration(text, false, "a duration of zero or more, such as 60, 60s or PT1M");
+        public @Nullable Duration convert(String text) {
+            return text.isEmpty() ? null : duration(text, false, "a duration of zero or more, such as 60, 60s or PT1M");
         }
     }
 

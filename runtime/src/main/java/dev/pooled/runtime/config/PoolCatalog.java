@@ -11,10 +11,15 @@ import java.util.TreeSet;
  *
  * @param profiles each pool's profile, by its name
  * @param unreferenced the pools that no code names
- * @param keyed the pools that a method with a {@code @PoolKey} uses
+ * @param keyed the pools that a method with a {@code @PoolKey} uses in memory
+ * @param durablyKeyed those that a durable one uses
  */
 public record PoolCatalog(
-        Map<String, PoolProfile> profiles, String defaultPool, Set<String> unreferenced, Set<String> keyed) {
+        Map<String, PoolProfile> profiles,
+        String defaultPool,
+        Set<String> unreferenced,
+        Set<String> keyed,
+        Set<String> durablyKeyed) {
 
     public SortedSet<String> names() {
         return new TreeSet<>(profiles.keySet());

@@ -63,6 +63,11 @@ public interface PooledConfig {
         @WithConverter(Converters.Flag.class)
         boolean createTables();
 
+        /** Whether this replica runs stored tasks. With false it only stores them, and its tasks in memory run as usual. */
+        @WithDefault("true")
+        @WithConverter(Converters.Flag.class)
+        boolean worker();
+
         /** How often to look for durable tasks that other replicas have stored. */
         @WithDefault("1s")
         @WithConverter(Converters.PositiveTime.class)
@@ -161,10 +166,15 @@ public interface PooledConfig {
         @WithConverter(Converters.Count.class)
         int maxPendingStages();
 
-        /** The most tasks that start on this replica, evenly spaced: {@code 20/s}, {@code 600/m} or {@code 100/h}. */
+        /** The most tasks that start on this replica, evenly spaced: {@code 20/s}, {@code 600/m}, {@code 100/h}, {@code 1000/d} or {@code 5/3s}. */
         @WithDefault("none")
         @WithConverter(Rate.FromText.class)
         Rate rateLimit();
+
+        /** As {@code rate-limit}, for the starts of the pool's durable tasks on all replicas together. */
+        @WithDefault("none")
+        @WithConverter(Rate.FromText.class)
+        Rate sharedRateLimit();
 
         /** Whether the pool starts no tasks, and only queues them. */
         @WithDefault("false")
@@ -187,7 +197,7 @@ public interface PooledConfig {
     /** What applies to the tasks of each key in one pool. */
     interface KeyConfig {
 
-        /** The tasks of one key that run at once. 1 keeps them in order. */
+        /** The tasks of one key that run at once, on all replicas together if they are durable. 1 keeps them in order. */
         @WithDefault("1")
         @WithConverter(Converters.Count.class)
         int maxRunning();
@@ -212,9 +222,9 @@ public interface PooledConfig {
         Duration delay();
 
         /** The wait at which the doubling stops. */
-        @WithDefault("1h")
+        @ConfigDocDefault("1h, or retry.delay if that is longer")
         @WithConverter(Converters.Time.class)
-        Duration maxDelay();
+        Optional<Duration> maxDelay();
     }
 
     /** What happens to one pool when the application stops. */

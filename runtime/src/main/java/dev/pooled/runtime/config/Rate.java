@@ -1,5 +1,6 @@
 package dev.pooled.runtime.config;
 
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,7 +16,8 @@ public record Rate(long intervalNanos) {
     public static final Rate NONE = new Rate(0);
 
     private static final Pattern FORM = Pattern.compile(
-            "(\\d*\\.?\\d+)\\s*/\\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)", Pattern.CASE_INSENSITIVE);
+            "(\\d*\\.?\\d+)\\s*/\\s*(\\d*\\.?\\d+)?\\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)",
+            Pattern.CASE_INSENSITIVE);
 
     /** About three years, which keeps the sums of times far from overflowing. */
     private static final double LONGEST_INTERVAL = 1e17;
@@ -29,11 +31,14 @@ public record Rate(long intervalNanos) {
                 return NONE;
             }
             Matcher match = FORM.matcher(text);
-            double interval =
-                    match.matches() ? unitOf(match.group(2)).toNanos(1) / Double.parseDouble(match.group(1)) : 0;
-            if (interval <= 0 || interval > LONGEST_INTERVAL) {
+            double interval = match.matches()
+                    ? unitOf(match.group(3)).toNanos(1)
+                            * Double.parseDouble(Objects.requireNonNullElse(match.group(2), "1"))
+                            / Double.parseDouble(match.group(1))
+                    : 0;
+            if (!(interval > 0 && interval <= LONGEST_INTERVAL)) {
                 throw new IllegalArgumentException(
-                        "Allowed: none, or a number above zero for each second, minute or hour, such as 20/s, 600/m or 100/h.");
+                        "Allowed: none, or a number above zero for some seconds, minutes, hours or days, such as 20/s, 600/m, 100/h, 1000/d or 5/3s.");
             }
             return new Rate((long) Math.ceil(interval));
         }
@@ -42,7 +47,8 @@ public record Rate(long intervalNanos) {
             return switch (Character.toLowerCase(word.charAt(0))) {
                 case 's' -> TimeUnit.SECONDS;
                 case 'm' -> TimeUnit.MINUTES;
-                default -> TimeUnit.HOURS;
+                case 'h' -> TimeUnit.HOURS;
+                default -> TimeUnit.DAYS;
             };
         }
     }

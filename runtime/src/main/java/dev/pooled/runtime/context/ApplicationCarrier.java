@@ -29,6 +29,11 @@ record ApplicationCarrier(String name, TaskContextCarrier carrier, ManagedContex
     }
 
     @Override
+    public boolean separatesCalls() {
+        return carrier.separatesCalls();
+    }
+
+    @Override
     public ScopeSnapshot load(Map<String, String> stored) {
         return stored.isEmpty()
                 ? ScopeSnapshot.EMPTY

@@ -3,6 +3,7 @@ package dev.pooled.runtime.context;
 import dev.pooled.TaskContextCarrier;
 import io.quarkus.arc.ArcContainer;
 import io.quarkus.arc.InstanceHandle;
+import io.quarkus.arc.ManagedContext;
 import jakarta.enterprise.inject.Any;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ public final class Contexts {
     private final EventLoops eventLoops;
     private final Carrier[] carriers;
     private final ClassLoader applicationLoader = Thread.currentThread().getContextClassLoader();
+    private final ManagedContext requestScope;
     private final ContextRunner runner;
     private final TaskContext blank;
 
@@ -40,6 +42,7 @@ public final class Contexts {
                                 .map(carrier -> ApplicationCarrier.of(carrier, container.requestContext())))
                 .flatMap(carriers -> carriers)
                 .toArray(Carrier[]::new);
+        this.requestScope = container.requestContext();
         this.runner = new ContextRunner(container, transactions, eventLoops, applicationLoader);
         this.blank = new TaskContext(runner, Map.of(), NO_SNAPSHOTS, null);
     }
@@ -91,6 +94,21 @@ public final class Contexts {
         storable().forEach(carrier -> carried.put(carrier.name(), carrier.store()));
         carried.values().removeIf(Map::isEmpty);
         return new StoredContext(mdc, carried);
+    }
+
+    /** What of a stored context tells calls apart that would else be duplicates. A carrier that this build lacks does. */
+    public Map<String, Map<String, String>> separating(StoredContext stored) {
+        Map<String, Map<String, String>> separating = new HashMap<>(stored.carried());
+        separating.remove(StorableCarrier.IDENTITY);
+        separating.remove(StorableCarrier.TRACE);
+        for (StorableCarrier carrier : storable()) {
+            // The carrier may be request scoped, and the caller of cancel need not be in a request.
+            if (separating.containsKey(carrier.name())
+                    && !(requestScope.isActive() ? carrier.separatesCalls() : blank.get(carrier::separatesCalls))) {
+                separating.remove(carrier.name());
+            }
+        }
+        return separating;
     }
 
     public TaskContext load(StoredContext stored) {

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.context;
 
+import dev.pooled.RetryAfterException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
@@ -43,6 +45,15 @@ public final class Failures {
         } catch (RuntimeException brokenOverride) {
             return null;
         }
+    }
+
+    /** That of the outermost {@link RetryAfterException}, if there is one. */
+    public static @Nullable Duration requestedDelay(Throwable failure) {
+        return causesOf(failure)
+                .flatMap(cause ->
+                        cause instanceof RetryAfterException request ? Stream.of(request.delay()) : Stream.empty())
+                .findFirst()
+                .orElse(null);
     }
 
     /** Takes off the wrapper that a dependent stage puts on. */

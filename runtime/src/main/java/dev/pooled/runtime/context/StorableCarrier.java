@@ -14,5 +14,10 @@ public interface StorableCarrier extends Carrier {
     /** Takes a copy on the calling thread, which may block. It is empty if there is nothing to carry. */
     Map<String, String> store();
 
+    /** Whether calls for which it has stored different values are never duplicates. The thread has a request scope. */
+    default boolean separatesCalls() {
+        return false;
+    }
+
     ThreadContextSnapshot load(Map<String, String> stored);
 }

@@ -1,12 +1,15 @@
 package dev.pooled.runtime.durable;
 
-import dev.pooled.TaskRejectedException;
+import dev.pooled.Duplicates;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.context.StoredContext;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.durable.claim.DurableMethod;
 import dev.pooled.runtime.durable.claim.Replica;
 import dev.pooled.runtime.durable.claim.StoredAttempt;
+import dev.pooled.runtime.durable.format.KeyFormat;
+import dev.pooled.runtime.durable.sql.NewTask;
 import dev.pooled.runtime.durable.sql.TaskTable;
 import dev.pooled.runtime.engine.Texts;
 import dev.pooled.runtime.invoke.Call;
@@ -14,13 +17,15 @@ import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.invoke.PooledMethod;
 import io.agroal.api.AgroalDataSource;
 import io.quarkus.runtime.BlockingOperationControl;
+import io.quarkus.runtime.BlockingOperationNotAllowedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stores calls: in the caller's transaction if there is one, and else at once. */
-record CallStore(DatabaseSetup setup, TaskTable table, AgroalDataSource application, Replica replica) {
+record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDataSource application, Replica replica) {
 
     /** What a call of a durable method does, unless it is the run of a stored one. */
     PooledMethod intercept(DurableMethod method) {
@@ -30,13 +35,11 @@ record CallStore(DatabaseSetup setup, TaskTable table, AgroalDataSource applicat
                 return resuming.proceed(invocation);
             }
             if (!BlockingOperationControl.isBlockingAllowed()) {
-                throw new TaskRejectedException(
-                        method.entry().pool(),
-                        TaskRejectedException.Reason.EVENT_LOOP,
-                        method.id()
-                                + " is durable, and an event loop may not wait for the database. Call it from a worker thread, "
-                                + "such as that of a @Blocking or @Transactional method.");
+                throw new BlockingOperationNotAllowedException(method.id()
+                        + " is durable, and an event loop may not wait for the database. Call it from a worker thread, "
+                        + "such as that of a @Blocking or @Transactional method.");
             }
+            method.calledThrough(invocation);
             store(method, Call.argumentsOf(invocation));
             return null;
         };
@@ -46,24 +49,23 @@ record CallStore(DatabaseSetup setup, TaskTable table, AgroalDataSource applicat
         DurableCatalog.Entry entry = method.entry();
         Contexts contexts = method.dispatcher().contexts();
         Transactions transactions = contexts.transactions();
-        TaskTable.NewTask task = new TaskTable.NewTask(
+        StoredContext context = contexts.store();
+        NewTask task = new NewTask(
                 entry.id(),
                 entry.pool(),
-                method.format().write(contexts.store(), arguments),
-                entry.runAt() == DurableCatalog.NO_RUN_AT ? null : arguments.get(entry.runAt()));
+                method.format().write(context, arguments),
+                entry.runAt() == DurableCatalog.NO_RUN_AT ? null : arguments.get(entry.runAt()),
+                keyOf(method, arguments, context));
+        Announcement announcement = new Announcement(replica, entry.pool(), task.key() != null, task.runAt() != null);
         setup.await();
         switch (transactions.current()) {
             case ACTIVE -> {
                 insertInTransaction(task);
-                transactions.whenEnded(committed -> {
-                    if (committed) {
-                        replica.expect(entry.pool());
-                    }
-                });
+                transactions.whenEnded(announcement);
             }
             case NONE -> {
                 insertAtOnce(task, transactions);
-                replica.expect(entry.pool());
+                announcement.accept(true);
             }
             case ROLLBACK_ONLY -> {
                 // The row would be rolled back with the rest. But code that runs after a timeout may be cleaning up.
@@ -76,32 +78,59 @@ record CallStore(DatabaseSetup setup, TaskTable table, AgroalDataSource applicat
         }
     }
 
-    private void insertInTransaction(TaskTable.NewTask task) {
-        try (Connection connection = application.getConnection()) {
-            table.insert(connection, task);
-        } catch (SQLException e) {
-            boolean isSecondDataSource =
-                    Failures.causesOf(e).anyMatch(cause -> Texts.of(cause).contains("Failed to enlist"));
-            throw new IllegalStateException(
-                    "A call of " + task.method() + " could not be stored in its caller's transaction"
-                            + (isSecondDataSource
-                                    ? ", which already uses another data source. Name that one in quarkus.pooled.durable.datasource, or set jdbc.transactions=xa on both."
-                                    : ": " + e.getMessage()),
-                    e);
+    /** Tells this replica of a call once that has committed. A transaction keeps only one of those that are equal. */
+    private record Announcement(Replica replica, String pool, boolean keyed, boolean maybeLater)
+            implements Consumer<Boolean> {
+
+        @Override
+        public void accept(Boolean committed) {
+            if (committed && keyed) {
+                replica.expectKeyed(pool, maybeLater);
+            } else if (committed) {
+                replica.expect(pool);
+            }
         }
     }
 
-    private void insertAtOnce(TaskTable.NewTask task, Transactions transactions) {
+    private NewTask.@Nullable Key keyOf(DurableMethod method, List<@Nullable Object> arguments, StoredContext context) {
+        DurableCatalog.Entry entry = method.entry();
+        if (!method.hasKey() && entry.duplicates() == Duplicates.KEEP_ALL) {
+            return null;
+        }
+        String key = keys.hashOf(method.hasKey() ? arguments.get(entry.keyPosition()) : null);
+        String duplicate = KeyFormat.duplicateHashOf(
+                entry.id(), key, method.dispatcher().contexts().separating(context));
+        // With no key, a call waits only for its duplicates.
+        return new NewTask.Key(method.hasKey() ? key : duplicate, duplicate, entry.duplicates());
+    }
+
+    private void insertInTransaction(NewTask task) {
+        try (Connection connection = application.getConnection()) {
+            table.insertInTransaction(connection, task);
+        } catch (SQLException e) {
+            throw failedInTransaction("A call of " + task.method() + " could not be stored", e);
+        }
+    }
+
+    static IllegalStateException failedInTransaction(String problem, SQLException failure) {
+        boolean isSecondDataSource =
+                Failures.causesOf(failure).anyMatch(cause -> Texts.of(cause).contains("Failed to enlist"));
+        return new IllegalStateException(
+                problem + " in the caller's transaction"
+                        + (isSecondDataSource
+                                ? ", which already uses another data source. Name that one in quarkus.pooled.durable.datasource, or set jdbc.transactions=xa on both."
+                                : ": " + failure.getMessage()),
+                failure);
+    }
+
+    private void insertAtOnce(NewTask task, Transactions transactions) {
         // A finished transaction stays on the thread during its callbacks, and would refuse the connection.
         Runnable resume = transactions.suspend();
         try (Connection connection = borrow()) {
             if (connection == null) {
-                table.insert(task);
-                return;
-            }
-            table.insert(connection, task);
-            if (!connection.getAutoCommit()) {
-                connection.commit();
+                table.insertAndCommit(task);
+            } else {
+                table.insertAndCommit(connection, task);
             }
         } catch (SQLException e) {
             throw new IllegalStateException(

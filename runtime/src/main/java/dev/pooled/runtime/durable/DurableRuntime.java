@@ -5,15 +5,18 @@ import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
 import dev.pooled.Pools;
 import dev.pooled.runtime.config.PooledConfig;
+import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
 import dev.pooled.runtime.durable.claim.DurableMethod;
 import dev.pooled.runtime.durable.claim.Replica;
+import dev.pooled.runtime.durable.format.KeyFormat;
 import dev.pooled.runtime.durable.format.Mappers;
 import dev.pooled.runtime.durable.sql.Database;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.Dialect;
 import dev.pooled.runtime.durable.sql.SetupException;
 import dev.pooled.runtime.durable.sql.StoredTasks;
+import dev.pooled.runtime.durable.sql.TaskCensus;
 import dev.pooled.runtime.durable.sql.TaskTable;
 import dev.pooled.runtime.engine.Texts;
 import dev.pooled.runtime.invoke.Dispatchers;
@@ -65,7 +68,8 @@ public class DurableRuntime implements DurableCalls {
     private final DatabaseSetup setup;
     private final Replica replica;
     private final CallStore store;
-    private final StoredTasks stored;
+    private final AgroalDataSource application;
+    private final KeyFormat keys;
     private final StoredFigures figures;
 
     DurableRuntime(
@@ -82,17 +86,24 @@ public class DurableRuntime implements DurableCalls {
         Instance.Handle<AgroalDataSource> source = sources.select(
                         catalog.dataSource() == null ? Default.Literal.INSTANCE : NamedLiteral.of(catalog.dataSource()))
                 .getHandle();
-        AgroalDataSource application = ClientProxy.unwrap(source.get());
+        this.keys = new KeyFormat(mappers);
+        this.application = ClientProxy.unwrap(source.get());
         this.threads = new DatabaseThreads(dispatchers.dispatcherOf("").threads());
-        this.database = new Database(Dialect.of(catalog.databaseKind()), application, interceptorsOf(source));
+        this.database =
+                new Database(Dialect.of(catalog.databaseKind(), application), application, interceptorsOf(source));
         this.setup = new DatabaseSetup(database, config.durable(), threads);
-        this.replica = new Replica(methods, database, application, threads, config);
-        this.store = new CallStore(setup, new TaskTable(database), application, replica);
-        this.stored = new StoredTasks(
+        this.replica = new Replica(methods, database, application, threads, dispatchers, config);
+        this.store = new CallStore(setup, new TaskTable(database), keys, application, replica);
+        TaskCensus census = new TaskCensus(
                 database,
                 catalog.methods().stream()
                         .collect(Collectors.toMap(DurableCatalog.Entry::id, DurableCatalog.Entry::pool)));
-        this.figures = new StoredFigures(() -> stored().figures(), threads);
+        this.figures = new StoredFigures(
+                () -> {
+                    setup.await();
+                    return census.figures();
+                },
+                threads);
     }
 
     /** The data source cannot be asked, because it throws if it has none. */
@@ -114,9 +125,26 @@ public class DurableRuntime implements DurableCalls {
                         Body.nameOf(method) + " is durable, but its class is no bean. Give it a scope."));
     }
 
-    StoredTasks stored() {
+    /** Waits until it has been set up. */
+    Database database() {
         setup.await();
-        return stored;
+        return database;
+    }
+
+    Map<String, DurableMethod> methods() {
+        return methods;
+    }
+
+    AgroalDataSource application() {
+        return application;
+    }
+
+    KeyFormat keys() {
+        return keys;
+    }
+
+    Contexts contexts() {
+        return dispatchers.dispatcherOf("").contexts();
     }
 
     StoredFigures figures() {
@@ -143,7 +171,7 @@ public class DurableRuntime implements DurableCalls {
     }
 
     private Optional<String> problem() {
-        return threads.isStopped() || methods.isEmpty()
+        return threads.isStopped() || replica.pools().isEmpty()
                 ? Optional.empty()
                 : setup.problem().or(replica::problem).map(Texts::forLog);
     }
@@ -155,7 +183,7 @@ public class DurableRuntime implements DurableCalls {
 
     private void warnOfUnknownMethods() {
         try {
-            for (String id : database.isSetUp() ? stored.methodIds() : List.<String>of()) {
+            for (String id : database.isSetUp() ? new StoredTasks(database, null).methodIds() : List.<String>of()) {
                 if (!methods.containsKey(id) && warnedOf.add(id)) {
                     LOG.warnf(
                             "There are stored calls of %s, which this build has no method for. They wait for a build that has. "

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
-import dev.pooled.runtime.durable.sql.StoredTasks;
+import dev.pooled.runtime.durable.sql.TaskCensus;
 import dev.pooled.runtime.engine.Alarm;
 import io.quarkus.runtime.BlockingOperationControl;
 import java.util.Map;
@@ -29,12 +29,12 @@ final class StoredFigures {
     /** After this long without an answer, the figures are unknown. */
     private static final long STALE_NANOS = SECONDS.toNanos(10);
 
-    private final Supplier<Map<String, StoredTasks.Figures>> query;
+    private final Supplier<Map<String, TaskCensus.Figures>> query;
     private final DatabaseThreads threads;
     private final Alarm alarm;
 
     @GuardedBy("this")
-    private @Nullable Map<String, StoredTasks.Figures> latest;
+    private @Nullable Map<String, TaskCensus.Figures> latest;
 
     @GuardedBy("this")
     private long answeredAt = -FRESH_NANOS;
@@ -42,14 +42,14 @@ final class StoredFigures {
     @GuardedBy("this")
     private long askedAt = Alarm.NEVER;
 
-    StoredFigures(Supplier<Map<String, StoredTasks.Figures>> query, DatabaseThreads threads) {
+    StoredFigures(Supplier<Map<String, TaskCensus.Figures>> query, DatabaseThreads threads) {
         this.query = query;
         this.threads = threads;
         this.alarm = threads.newAlarm(DatabaseThreads.QUERIES, this::refresh);
     }
 
     /** NaN if the figure is unknown. */
-    synchronized double read(String pool, ToDoubleFunction<StoredTasks.Figures> figure) {
+    synchronized double read(String pool, ToDoubleFunction<TaskCensus.Figures> figure) {
         if (askedAt == Alarm.NEVER && threads.now() - answeredAt >= FRESH_NANOS) {
             askedAt = threads.now();
             alarm.ringBy(0);
@@ -63,7 +63,7 @@ final class StoredFigures {
         }
         return latest == null || waited() > STALE_NANOS
                 ? Double.NaN
-                : figure.applyAsDouble(latest.getOrDefault(pool, StoredTasks.Figures.NONE));
+                : figure.applyAsDouble(latest.getOrDefault(pool, TaskCensus.Figures.NONE));
     }
 
     @GuardedBy("this")
@@ -72,7 +72,7 @@ final class StoredFigures {
     }
 
     private void refresh() {
-        Map<String, StoredTasks.Figures> figures = null;
+        Map<String, TaskCensus.Figures> figures = null;
         try {
             figures = query.get();
         } catch (RuntimeException e) {

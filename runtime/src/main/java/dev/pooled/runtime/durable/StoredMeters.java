@@ -2,7 +2,7 @@ package dev.pooled.runtime.durable;
 
 import dev.pooled.StoredTask;
 import dev.pooled.runtime.config.PooledConfig;
-import dev.pooled.runtime.durable.sql.StoredTasks;
+import dev.pooled.runtime.durable.sql.TaskCensus;
 import dev.pooled.runtime.invoke.DurableCatalog;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -48,13 +48,17 @@ public class StoredMeters implements MeterBinder {
                     .tags("name", pool, "state", state.name().toLowerCase(Locale.ROOT))
                     .register(registry);
         }
-        Gauge.builder("pooled.stored.lag", () -> read(pool, StoredTasks.Figures::lagSeconds))
-                .description("The seconds for which the oldest due task has waited")
+        Gauge.builder("pooled.stored.due", () -> read(pool, TaskCensus.Figures::due))
+                .description("The durable tasks that are due and not running, also those that wait for their key")
+                .tags("name", pool)
+                .register(registry);
+        Gauge.builder("pooled.stored.lag", () -> read(pool, TaskCensus.Figures::lagSeconds))
+                .description("The seconds for which the oldest due task has waited for a replica")
                 .tags("name", pool)
                 .register(registry);
     }
 
-    private double read(String pool, ToDoubleFunction<StoredTasks.Figures> figure) {
+    private double read(String pool, ToDoubleFunction<TaskCensus.Figures> figure) {
         return runtime.get().figures().read(pool, figure);
     }
 }

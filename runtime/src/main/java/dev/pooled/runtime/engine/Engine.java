@@ -11,6 +11,7 @@ import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.UnfinishedTasks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -245,13 +246,12 @@ public final class Engine {
         return update(rules -> rules.placement.roomForStored(claimed));
     }
 
-    /** The limits that it started with. */
-    public PoolLimits initialLimits() {
-        return settings.limits();
-    }
-
-    public long retryDelay(int failedAttempts) {
-        return Retries.delayAfter(failedAttempts, settings.scheduling());
+    /** The wait between a task's current attempt, which has failed, and its next. */
+    public long retryDelay(Task task, Throwable failure) {
+        Duration requested = task.requestedDelay(failure);
+        return requested == null
+                ? Retries.delayAfter(task.attempt(), settings.scheduling())
+                : NANOSECONDS.convert(requested);
     }
 
     /** Sets new limits, and returns the old ones. */

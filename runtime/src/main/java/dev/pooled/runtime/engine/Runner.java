@@ -12,13 +12,11 @@ final class Runner {
 
     private final Engine engine;
     private final String pool;
-    private final Scheduling scheduling;
     private final Host host;
 
     Runner(Engine engine, EngineSettings settings, Host host) {
         this.engine = engine;
         this.pool = settings.pool();
-        this.scheduling = settings.scheduling();
         this.host = host;
     }
 
@@ -126,7 +124,7 @@ final class Runner {
         if (failed >= task.options().attempts() || !task.isRetriable(failure)) {
             return Alarm.NEVER;
         }
-        return Math.min(Alarm.after(host.now(), Retries.delayAfter(failed, scheduling)), Alarm.NEVER - 1);
+        return Math.min(Alarm.after(host.now(), engine.retryDelay(task, failure)), Alarm.NEVER - 1);
     }
 
     /** Closes what a failed attempt has left behind, so that the next does not overlap with it. */

@@ -2,6 +2,7 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -202,6 +203,11 @@ public abstract class Task extends IntrusiveList.Node<Task> {
     /** Whether a failure is worth another attempt. Called with no lock held. */
     protected boolean isRetriable(Throwable failure) {
         return true;
+    }
+
+    /** The wait that a failure asks for in place of the pool's, if any. */
+    protected @Nullable Duration requestedDelay(Throwable failure) {
+        return null;
     }
 
     /** Called, with no lock held, between a failed attempt and the next. */

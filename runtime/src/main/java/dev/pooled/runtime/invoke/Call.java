@@ -49,7 +49,7 @@ public final class Call {
     /** The guard is null for a task that has only one attempt. */
     public static @Nullable Object proceed(InvocationContext call, Submission<?> task, @Nullable TransactionGuard guard)
             throws Exception {
-        InterceptedMethodMetadata whole = (InterceptedMethodMetadata) CHAIN.get(call);
+        InterceptedMethodMetadata whole = chainOf(call);
         if (whole.chain.size() == 1) {
             return call.proceed();
         }
@@ -65,6 +65,10 @@ public final class Call {
                 call.getTarget(),
                 call.getParameters().clone(),
                 new InterceptedMethodMetadata(chain, whole.method, whole.bindings, whole.aroundInvokeForward));
+    }
+
+    static InterceptedMethodMetadata chainOf(InvocationContext call) throws IllegalAccessException {
+        return (InterceptedMethodMetadata) CHAIN.get(call);
     }
 
     public static List<@Nullable Object> argumentsOf(InvocationContext call) {

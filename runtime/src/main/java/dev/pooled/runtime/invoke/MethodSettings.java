@@ -1,6 +1,7 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
+import dev.pooled.RetryAfterException;
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.engine.TaskKey;
 import dev.pooled.runtime.engine.TaskOptions;
@@ -43,13 +44,18 @@ public record MethodSettings(
                 : options.withKey(TaskKey.of(call.getParameters()[keyPosition]));
     }
 
-    /** An error or a cancellation that the method has wrapped itself is its own kind of failure, and is retried. */
+    /**
+     * The outermost cause that asks for a retry or rules one out decides. An error or a cancellation that the method has wrapped
+     * itself is its own kind of failure, and is retried.
+     */
     boolean isRetriable(Throwable failure) {
         boolean isWrapper =
                 failure.getClass() == CompletionException.class || failure.getClass() == ExecutionException.class;
         Throwable own = isWrapper ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
         return !(own instanceof Error || own instanceof CancellationException)
-                && Failures.causesOf(failure).noneMatch(this::aborts);
+                && Failures.causesOf(failure)
+                        .takeWhile(cause -> !(cause instanceof RetryAfterException))
+                        .noneMatch(this::aborts);
     }
 
     private boolean aborts(Throwable cause) {

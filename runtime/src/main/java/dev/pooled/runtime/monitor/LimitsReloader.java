@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,10 @@ public final class LimitsReloader implements Runnable {
             if (live.wereSlow()) {
                 problems.add("The pools keep their limits, because a config source is slow or down");
             } else {
-                pools.forEach(pool -> applyIfChanged(pool, PoolSettings.of(pool.name(), catalog, config)));
+                // All are checked before any is applied.
+                Map<WatchedPool, PoolSettings> settings = new LinkedHashMap<>();
+                pools.forEach(pool -> settings.put(pool, PoolSettings.of(pool.name(), catalog, config)));
+                settings.forEach(this::applyIfChanged);
             }
         } catch (ConfigValidationException invalid) {
             problems.add(IntStream.range(0, invalid.getProblemCount())
@@ -108,6 +112,7 @@ public final class LimitsReloader implements Runnable {
         if (!now.scheduling().rates().equals(before.scheduling().rates())) {
             pool.setRates(now.scheduling().rates());
         }
+        pool.setSharedInterval(settings.sharedInterval());
         if (!now.limits().equals(before.limits())) {
             pool.resize(now.limits());
         }

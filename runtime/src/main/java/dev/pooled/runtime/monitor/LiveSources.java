@@ -20,8 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class LiveSources {
 
     /** The settings of a pool that can change while it runs. */
-    static final List<String> SETTINGS =
-            List.of("core-size", "max-size", "queue-capacity", "rate-limit", "per-key.rate-limit", "paused");
+    static final List<String> SETTINGS = List.of(
+            "core-size",
+            "max-size",
+            "queue-capacity",
+            "rate-limit",
+            "shared-rate-limit",
+            "per-key.rate-limit",
+            "paused");
 
     /** A reload has its own profiles and ordinals. */
     private static final Pattern OF_SMALLRYE =

@@ -24,12 +24,14 @@ public final class WatchedPool {
     private final int processors;
     private final LoadHistory history;
 
+    private volatile long sharedInterval;
     private volatile Supplier<Optional<String>> claimProblem = Optional::empty;
 
     public WatchedPool(Engine engine, StallSampler stalls, PoolSettings settings, int processors, LongSupplier clock) {
         this.engine = engine;
         this.settings = settings;
         this.processors = processors;
+        this.sharedInterval = settings.sharedInterval();
         this.history = new LoadHistory(engine, stalls, !settings.engine().threadPerTask(), clock);
     }
 
@@ -67,6 +69,18 @@ public final class WatchedPool {
         LOG.infof(
                 "Pool %s now has rate-limit=%s and per-key.rate-limit=%s",
                 name(), describe(rates.interval()), describe(rates.keyInterval()));
+    }
+
+    /** The nanoseconds between two starts of its durable tasks on all replicas, or 0 for no limit. */
+    public long sharedInterval() {
+        return sharedInterval;
+    }
+
+    void setSharedInterval(long nanos) {
+        if (nanos != sharedInterval) {
+            sharedInterval = nanos;
+            LOG.infof("Pool %s now has shared-rate-limit=%s", name(), describe(nanos));
+        }
     }
 
     private static String describe(long interval) {

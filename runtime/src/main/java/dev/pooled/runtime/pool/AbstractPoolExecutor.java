@@ -52,6 +52,11 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
 
     @Override
     public PoolExecutor withKey(@Nullable Object key) {
+        if (dispatcher.hasDurableKeys) {
+            throw new IllegalStateException(
+                    "Pool " + dispatcher.engine().pool()
+                            + " has durable methods with a @PoolKey, and tasks in memory cannot share their keys. Use another pool.");
+        }
         return new PoolView(dispatcher, options.withKey(TaskKey.of(key)));
     }
 

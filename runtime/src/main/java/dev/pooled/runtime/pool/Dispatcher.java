@@ -33,6 +33,9 @@ public final class Dispatcher implements FuturePool {
     final TaskSite<FanOut<?, ?>> fanOuts;
     final RecentFailures recentFailures = new RecentFailures(Clock.systemUTC());
 
+    /** Whether the keys of this pool are those of durable methods, which tasks in memory could not wait for. */
+    final boolean hasDurableKeys;
+
     private final TaskSite<Runnable> bareRunnables;
     private final TaskSite<Bodies.Wrapped> stages;
     private final TaskSite<Bodies.Wrapped> composingStages;
@@ -45,13 +48,17 @@ public final class Dispatcher implements FuturePool {
     private final LateFutures lateFutures;
     private final StallSampler stalls = new StallSampler();
 
+    private volatile StoredRetries storedRetries = StoredRetries.NONE;
+
     /** The decorators come innermost first. */
     public Dispatcher(
             Engine engine,
             CallbackThreads callbackThreads,
             Services services,
             List<TaskDecorator> decorators,
-            TaskTimer timer) {
+            TaskTimer timer,
+            boolean hasDurableKeys) {
+        this.hasDurableKeys = hasDurableKeys;
         this.engine = engine;
         this.callbackThreads = callbackThreads;
         this.services = services;
@@ -113,6 +120,15 @@ public final class Dispatcher implements FuturePool {
 
     public Contexts contexts() {
         return services.contexts();
+    }
+
+    /** Has {@code awaitIdle} wait for these too. */
+    public void awaitAlso(StoredRetries retries) {
+        storedRetries = retries;
+    }
+
+    StoredRetries storedRetries() {
+        return storedRetries;
     }
 
     public StallSampler stalls() {

@@ -1,7 +1,5 @@
 package dev.pooled.runtime.pool;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.pooled.Pool;
 import dev.pooled.PoolLimits;
 import dev.pooled.RecentFailure;
@@ -64,7 +62,7 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
 
     @Override
     public boolean awaitIdle(Duration timeout) {
-        return watched.engine().awaitIdle(NANOSECONDS.convert(timeout));
+        return Idleness.await(List.of(dispatcher()), timeout);
     }
 
     @Override

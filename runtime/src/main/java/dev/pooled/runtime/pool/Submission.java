@@ -6,6 +6,7 @@ import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.Decoration;
+import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Transactions;
@@ -19,6 +20,7 @@ import dev.pooled.runtime.future.Producer;
 import dev.pooled.runtime.future.Promise;
 import dev.pooled.runtime.monitor.StallSampler;
 import dev.pooled.runtime.report.FailureReports;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -275,6 +277,11 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     @Override
     protected boolean isRetriable(Throwable failure) {
         return site.body().isRetriable(failure);
+    }
+
+    @Override
+    protected @Nullable Duration requestedDelay(Throwable failure) {
+        return Failures.requestedDelay(failure);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.config;
 
+import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,7 +47,8 @@ class SettingsReaderTest {
                     PoolProfile.COMMON),
             "common",
             Set.of(),
-            Set.of("bulk-mail"));
+            Set.of("bulk-mail"),
+            Set.of("cpu"));
 
     private final Map<String, String> properties = new HashMap<>();
     private final Map<String, String> environment = new HashMap<>();
@@ -81,7 +83,8 @@ class SettingsReaderTest {
                         false,
                         name + "-task-worker-",
                         Duration.ofSeconds(25),
-                        new Thresholds(0.8, 0.5, Duration.ofMinutes(5))));
+                        new Thresholds(0.8, 0.5, Duration.ofMinutes(5)),
+                        0));
     }
 
     @ParameterizedTest
@@ -116,6 +119,8 @@ class SettingsReaderTest {
         "600/min, 100",
         "100/h, 36000",
         "0.5/second, 2000",
+        "1000/d, 86400",
+        "5 / 3S, 600",
         "none, 0"
     })
     void ratesAreReadAsMeant(String rate, long millisApart) {
@@ -130,11 +135,12 @@ class SettingsReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"20", "0/s", "fast", "-1/s", "20/ms", "/s"})
+    @ValueSource(strings = {"20", "0/s", "fast", "-1/s", "20/ms", "5/0s", "0/0s", "/s"})
     void aBadRateNamesTheForms(String rate) {
         set("io.rate-limit", rate);
 
-        assertThatThrownBy(this::read).hasMessageContainingAll("quarkus.pooled.io.rate-limit", "20/s, 600/m or 100/h");
+        assertThatThrownBy(this::read)
+                .hasMessageContainingAll("quarkus.pooled.io.rate-limit", "20/s, 600/m, 100/h, 1000/d or 5/3s");
     }
 
     @Test
@@ -325,5 +331,22 @@ class SettingsReaderTest {
                 .filter(pool -> pool.name().equals(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    @Test
+    void aRetryDelayMayExceedTheMaximumOnlyIfThatIsNotSet() {
+        set("io.retry.delay", "2h");
+        assertThat(pool("io").engine().scheduling().retryMaxDelay()).isEqualTo(HOURS.toNanos(2));
+
+        set("io.retry.max-delay", "1h");
+        assertThat(pool("io").engine().scheduling().retryMaxDelay()).isEqualTo(HOURS.toNanos(1));
+    }
+
+    @Test
+    void aRateForEachKeyIsRefusedOnAPoolWithDurableKeys() {
+        set("cpu.per-key.rate-limit", "5/s");
+
+        assertThatThrownBy(this::read)
+                .hasMessageContainingAll("cpu.per-key.rate-limit cannot apply", "cpu.shared-rate-limit");
     }
 }

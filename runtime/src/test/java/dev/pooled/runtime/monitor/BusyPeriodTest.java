@@ -33,7 +33,8 @@ class BusyPeriodTest {
                 false,
                 "",
                 Duration.ZERO,
-                new PoolSettings.Thresholds(1, 1, Duration.ofDays(1)));
+                new PoolSettings.Thresholds(1, 1, Duration.ofDays(1)),
+                0);
         // With this many processors, the real CPU time that the threads use sets no cap.
         pool = new WatchedPool(rig.engine, new StallSampler(), settings, 10_000, rig.host::now);
     }

@@ -51,13 +51,13 @@ class LimitsReloaderTest {
     @BeforeEach
     void start() throws IOException {
         file = Files.writeString(folder.resolve("pools.properties"), "");
-        PoolSettings settings = new PoolSettings(rig.start(10, 10, 60), false, "", Duration.ZERO, null);
+        PoolSettings settings = new PoolSettings(rig.start(10, 10, 60), false, "", Duration.ZERO, null, 0);
         pool = new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now);
         Config config = new SmallRyeConfigBuilder()
                 .withProfiles(List.of("base", "prod"))
                 .withSources(new Centre())
                 .build();
-        PoolCatalog catalog = new PoolCatalog(Map.of("test", PoolProfile.COMMON), "test", Set.of(), Set.of());
+        PoolCatalog catalog = new PoolCatalog(Map.of("test", PoolProfile.COMMON), "test", Set.of(), Set.of(), Set.of());
         reloader = new LimitsReloader(List.of(pool), catalog, config, file, rig.host::now);
     }
 

@@ -37,7 +37,8 @@ class MonitorTest {
                 false,
                 "",
                 Duration.ZERO,
-                new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)));
+                new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)),
+                0);
         return new Monitor(
                 List.of(new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now)), alerts::add);
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.durable.sql.ClaimResult;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.DatabaseException;
@@ -21,8 +22,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves tasks between the table and the pools, on one thread. For each pool a pass writes the ends of attempts, and claims what
- * there is room for. The thread runs none of the application's code, and waits for no row.
+ * Moves tasks between the table and the pools, on one thread. A pass writes the ends of attempts, gives keys their turns,
+ * and claims what there is room for. The thread runs none of the application's code, and waits for no row.
  */
 final class ClaimLoop {
 
@@ -43,6 +44,7 @@ final class ClaimLoop {
     private final ClaimTable table;
     private final Heartbeat heartbeat;
     private final Takeovers takeovers;
+    private final KeyTurns keys;
     private final DatabaseThreads threads;
     private final long pollNanos;
     private final Alarm alarm;
@@ -61,11 +63,13 @@ final class ClaimLoop {
             StoredAttempt.Services services,
             Heartbeat heartbeat,
             Takeovers takeovers,
+            KeyTurns keys,
             DatabaseThreads threads,
             Duration pollInterval) {
         this.services = services;
         this.table = services.table();
-        intakes.forEach(intake -> pools.put(intake, new EndWriter(table, intake)));
+        intakes.forEach(intake -> pools.put(intake, new EndWriter(table, intake, keys)));
+        this.keys = keys;
         this.heartbeat = heartbeat;
         this.takeovers = takeovers;
         this.threads = threads;
@@ -126,12 +130,16 @@ final class ClaimLoop {
         if (now >= nextPoll) {
             nextPoll = Alarm.after(now, pollNanos);
             pools.keySet().forEach(PoolIntake::poll);
+            keys.poll();
         }
-        long next = nextPoll;
+        pools.values().forEach(EndWriter::writeEnds);
+        keys.settle();
+        long next = Math.min(nextPoll, keys.nextTime());
         for (Map.Entry<PoolIntake, EndWriter> each : pools.entrySet()) {
             PoolIntake pool = each.getKey();
             serve(pool, each.getValue());
             next = Math.min(next, pool.mayHaveDueTasks() ? now + ROOM_CHECK_NANOS : pool.nextDue);
+            next = Math.min(next, pool.rate.nextTime());
             if (each.getValue().hasAnySetAside()) {
                 nextReview = Math.min(nextReview, now + RETRY_NANOS);
             }
@@ -144,17 +152,22 @@ final class ClaimLoop {
             pool.nextDue = Alarm.NEVER;
             pool.poll();
         }
-        ends.write(finished -> {
+        ends.deleteFinished(finished -> {
             // Without a recent heartbeat, others would take the new claims for those of a dead replica.
             int room = heartbeat.isFresh() ? pool.takeRoom(finished.size() + ends.excused()) : 0;
             return room == 0 ? table.delete(finished) : claim(pool, finished, room);
         });
-        pool.letIdleUnlessDue();
+        pool.rate.startThosePermitted();
+        pool.letIdleUnlessDue(() -> keys.isSettled(pool.name()));
     }
 
     private int claim(PoolIntake pool, List<RowVersion> finished, int room) {
-        ClaimResult result = table.claim(finished, pool.sources(), room);
-        pool.start(result.claims(), services, this::wake);
+        List<ClaimRequest.Source> sources = pool.sources(!keys.holdsClaimsBack(pool.name()));
+        if (sources.isEmpty()) {
+            return table.delete(finished);
+        }
+        ClaimResult result = table.claim(finished, sources, room);
+        pool.accept(result.claims(), services, this::wake);
         if (result.claims().size() == room) {
             pool.poll();
         }
@@ -199,7 +212,10 @@ final class ClaimLoop {
     /** Writes the last ends, on the claiming thread. */
     void finish() {
         if (heartbeat.hasBegun()) {
-            pools.values().forEach(ends -> ends.write(table::delete));
+            for (EndWriter ends : pools.values()) {
+                ends.writeEnds();
+                ends.deleteFinished(table::delete);
+            }
             review();
         }
     }

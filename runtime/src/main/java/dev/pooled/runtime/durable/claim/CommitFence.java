@@ -78,6 +78,14 @@ final class CommitFence implements TransactionGuard.Listener {
                 takeRow(succeeded);
             }
         } catch (SQLException e) {
+            ending = false;
+            if (table.isReadOnly(e)) {
+                // It has nothing that could happen twice.
+                return;
+            }
+            // Above READ COMMITTED, a takeover shows as a conflict.
+            refused = String.valueOf(e.getSQLState()).equals("40001")
+                    && !table.stillClaimed().contains(claim.row());
             throw new IllegalStateException("Could not end a durable task in its transaction: " + e.getMessage(), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

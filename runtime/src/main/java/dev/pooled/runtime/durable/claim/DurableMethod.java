@@ -12,6 +12,7 @@ import dev.pooled.runtime.engine.TaskKey;
 import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.DurableCatalog;
+import dev.pooled.runtime.invoke.InterceptorChain;
 import dev.pooled.runtime.invoke.MethodBody;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.invoke.MethodSettings;
@@ -22,6 +23,7 @@ import dev.pooled.runtime.pool.TaskSite;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.ClientProxy;
 import io.quarkus.arc.InstanceHandle;
+import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -40,6 +42,9 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
     @SuppressWarnings("ThreadLocalUsage")
     private final ThreadLocal<@Nullable StoredAttempt> resuming = new ThreadLocal<>();
 
+    /** That of the last call that this replica has stored. */
+    private volatile @Nullable InterceptorChain lastChain;
+
     public DurableMethod(DurableCatalog.Entry entry, Dispatchers pools, Mappers mappers) {
         this.entry = entry;
         this.method = entry.method();
@@ -48,7 +53,7 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
         // With a lane of its own, it takes turns with the pool's other tasks.
         TaskOptions options = new TaskOptions(new TaskKey(this, false), entry.priority(), 1, null);
         this.settings = new MethodSettings(
-                Body.nameOf(method), Body.signatureOf(method), options, MethodCatalog.NO_KEY, entry.abortOn());
+                Body.nameOf(method), Body.signatureOf(method), options, entry.keyPosition(), entry.abortOn());
         this.site = pools.dispatcherOf(entry.pool())
                 .methodSite(Task.Kind.STORED, this, pools.timerFor(entry.pool(), method));
     }
@@ -59,6 +64,18 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
 
     public String id() {
         return entry.id();
+    }
+
+    public boolean hasKey() {
+        return entry.keyPosition() != MethodCatalog.NO_KEY;
+    }
+
+    /** Notes a new call, so that its attempts need not go through the public method, where a spy would count each. */
+    public void calledThrough(InvocationContext call) throws IllegalAccessException {
+        InterceptorChain last = lastChain;
+        if (last == null || !last.isOf(call.getTarget())) {
+            lastChain = new InterceptorChain(call);
+        }
     }
 
     public Method method() {
@@ -101,11 +118,21 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
     private @Nullable Object invoke(@Nullable Object bean, StoredAttempt attempt) throws Exception {
         resuming.set(attempt);
         try {
+            InterceptorChain chain = lastChain;
+            if (chain != null && chain.isOf(bean)) {
+                return chain.run(attempt.arguments());
+            }
+            return invokeByReflection(bean, attempt);
+        } finally {
+            resuming.remove();
+        }
+    }
+
+    private @Nullable Object invokeByReflection(@Nullable Object bean, StoredAttempt attempt) throws Exception {
+        try {
             return method.invoke(bean, attempt.arguments().toArray());
         } catch (InvocationTargetException e) {
             throw Failures.rethrow(requireNonNull(e.getCause()));
-        } finally {
-            resuming.remove();
         }
     }
 

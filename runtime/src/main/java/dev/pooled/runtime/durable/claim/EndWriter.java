@@ -2,14 +2,19 @@ package dev.pooled.runtime.durable.claim;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.RowVersion;
+import dev.pooled.runtime.durable.sql.WakeUp;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
 /**
  * Writes the ends of one pool's attempts to their rows. An end that cannot be written, as when its row is locked, is set aside
@@ -22,11 +27,15 @@ final class EndWriter {
 
     private final ClaimTable table;
     private final PoolIntake pool;
+    private final KeyTurns keys;
 
     /** Each with whether a write has failed in a way that leaves it in doubt. */
     private final Map<StoredAttempt, Boolean> setAside = new LinkedHashMap<>();
 
-    EndWriter(ClaimTable table, PoolIntake pool) {
+    private final List<StoredAttempt> finished = new ArrayList<>();
+
+    EndWriter(ClaimTable table, PoolIntake pool, KeyTurns keys) {
+        this.keys = keys;
         this.table = table;
         this.pool = pool;
     }
@@ -40,28 +49,54 @@ final class EndWriter {
         return !setAside.isEmpty();
     }
 
-    /**
-     * Writes the ends of the attempts that are over.
-     *
-     * @param deleter deletes the rows of those that have succeeded, and says how many. It may claim in the same round trip
-     */
-    void write(ToIntFunction<List<RowVersion>> deleter) {
+    /** Writes the ends of the attempts that are over, except for those that can go with the next claim. */
+    void writeEnds() {
         List<StoredAttempt> over = pool.takeThoseOver();
-        List<StoredAttempt> succeeded = over.stream()
+        Map<Boolean, List<StoredAttempt>> succeeded = over.stream()
                 .filter(attempt -> attempt.end() == End.Plain.SUCCEEDED)
+                .collect(Collectors.partitioningBy(attempt -> attempt.claim.wakeUp() != null));
+        List<StoredAttempt> keyed = requireNonNull(succeeded.get(true));
+        List<StoredAttempt> others = over.stream()
+                .filter(attempt -> attempt.end() != End.Plain.SUCCEEDED)
                 .toList();
+        finished.addAll(requireNonNull(succeeded.get(false)));
         try {
-            over.stream()
-                    .filter(attempt -> attempt.end() != End.Plain.SUCCEEDED)
-                    .forEach(this::writeAlone);
-            List<RowVersion> rows =
-                    succeeded.stream().map(attempt -> attempt.claim.row()).toList();
-            if (deleter.applyAsInt(rows) == rows.size()) {
-                succeeded.forEach(this::written);
+            writeTogether(
+                    keyed,
+                    () -> table.deleteAndWake(
+                            keyed.stream().map(attempt -> attempt.claim).toList()));
+            others.forEach(this::writeAlone);
+        } finally {
+            setAsideUnlessWritten(others);
+        }
+    }
+
+    /**
+     * Deletes the rows of the tasks that have succeeded and have no key.
+     *
+     * @param deleter says how many it has deleted. It may claim in the same round trip
+     */
+    void deleteFinished(ToIntFunction<List<RowVersion>> deleter) {
+        List<StoredAttempt> attempts = List.copyOf(finished);
+        finished.clear();
+        writeTogether(
+                attempts,
+                () -> deleter.applyAsInt(
+                        attempts.stream().map(attempt -> attempt.claim.row()).toList()));
+    }
+
+    private void writeTogether(List<StoredAttempt> attempts, IntSupplier statement) {
+        try {
+            if (statement.getAsInt() == attempts.size()) {
+                attempts.forEach(this::written);
             }
         } finally {
-            over.stream().filter(pool.held()::contains).forEach(attempt -> setAside.putIfAbsent(attempt, false));
+            setAsideUnlessWritten(attempts);
         }
+    }
+
+    private void setAsideUnlessWritten(List<StoredAttempt> attempts) {
+        attempts.stream().filter(pool.held()::contains).forEach(attempt -> setAside.putIfAbsent(attempt, false));
     }
 
     /** The set has the rows that this replica still has claimed. */
@@ -82,7 +117,7 @@ final class EndWriter {
 
     private void writeAlone(StoredAttempt attempt) {
         try {
-            if (change(attempt.claim.row(), attempt.end())) {
+            if (change(attempt.claim, attempt.end())) {
                 written(attempt);
             }
         } catch (DatabaseException e) {
@@ -91,15 +126,16 @@ final class EndWriter {
         }
     }
 
-    private boolean change(RowVersion row, End end) {
+    private boolean change(Claim claim, End end) {
+        RowVersion row = claim.row();
         if (end instanceof End.Retry retry) {
             return table.retryAfter(row, retry.error(), retry.delay());
         } else if (end instanceof End.Failure failure) {
-            return failure.error() == null ? table.failAfterTakeover(row) : table.failForGood(row, failure.error());
+            return table.failForGood(claim, failure.error());
         } else if (end == End.Plain.GIVEN_BACK) {
             return table.giveBack(List.of(row)) > 0;
         }
-        return end == End.Plain.COMMITTED || table.delete(List.of(row)) > 0;
+        return end == End.Plain.COMMITTED || table.deleteAndWake(List.of(claim)) > 0;
     }
 
     private void written(StoredAttempt attempt) {
@@ -113,6 +149,11 @@ final class EndWriter {
     }
 
     private void forget(StoredAttempt attempt) {
+        WakeUp wakeUp = attempt.claim.wakeUp();
+        if (wakeUp != null) {
+            keys.wake(wakeUp.pool());
+            pool.expect();
+        }
         setAside.remove(attempt);
         pool.forget(attempt);
     }

@@ -9,10 +9,13 @@ import dev.pooled.runtime.engine.Alarm;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the other replicas that this one is alive, on a thread that does nothing else. */
 final class Heartbeat {
+
+    private static final Logger LOG = Logger.getLogger(Heartbeat.class);
 
     private static final int BEATS_PER_RECOVERY = 5;
     private static final long LONGEST_INTERVAL_NANOS = SECONDS.toNanos(2);
@@ -29,6 +32,8 @@ final class Heartbeat {
 
     private volatile long takesOverFrom = Alarm.NEVER;
     private volatile @Nullable DatabaseException failure;
+
+    private long beats;
 
     Heartbeat(ReplicaTable table, LongSupplier clock, Duration recoverAfter) {
         this.table = table;
@@ -58,6 +63,17 @@ final class Heartbeat {
         }
         failure = null;
         lastBeat = began;
+    }
+
+    /** Beats that could still count are kept, in case no later one gets through. */
+    void forgetOldBeats() {
+        if (failure == null && isFresh() && ++beats % BEATS_PER_RECOVERY == 1) {
+            try {
+                table.forgetBeatsOlderThan(Duration.ofNanos(recoverAfter));
+            } catch (DatabaseException e) {
+                LOG.debug("Could not delete old heartbeats", e);
+            }
+        }
     }
 
     boolean hasBegun() {

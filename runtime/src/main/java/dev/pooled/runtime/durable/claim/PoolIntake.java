@@ -3,24 +3,31 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.Duplicates;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.pool.Dispatcher;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's side of the claims: whether tasks may be due for it, how many it has room for, and which it holds. */
 final class PoolIntake {
+
+    final SharedRate rate;
 
     private final Engine engine;
     private final IntSupplier connectionShare;
@@ -31,11 +38,17 @@ final class PoolIntake {
     /** The attempts that are over, and that the claiming thread has yet to look at. */
     private final Queue<StoredAttempt> over = new ConcurrentLinkedQueue<>();
 
-    /** In the order of their turns. Used by the claiming thread alone. */
     private final Map<String, DurableMethod> methods = new LinkedHashMap<>();
+
+    /** The groups of methods in the order of their turns. Used by the claiming thread alone. */
+    private final Set<String> turns = new LinkedHashSet<>();
 
     @GuardedBy("this")
     private boolean anyDue;
+
+    /** Whether this replica knows of tasks that it has yet to look for. Unlike {@link #busy}, this lasts through a pause. */
+    @GuardedBy("this")
+    private boolean expected;
 
     /** Lets {@code awaitIdle} wait for a call that has been stored here and not claimed yet. */
     @GuardedBy("this")
@@ -47,15 +60,39 @@ final class PoolIntake {
     long nextDue = Alarm.NEVER;
 
     /** The share is how many tasks the data source's connections allow at once. */
-    PoolIntake(List<DurableMethod> methods, IntSupplier connectionShare) {
+    PoolIntake(List<DurableMethod> methods, IntSupplier connectionShare, SharedRate rate) {
         methods.forEach(method -> this.methods.put(method.id(), method));
+        methods.forEach(method -> turns.add(groupOf(method)));
+        this.rate = rate;
         this.engine = methods.get(0).dispatcher().engine();
         this.connectionShare = connectionShare;
+    }
+
+    /** Each method has a turn of its own, except that keyed ones share one, in which their keys take turns. */
+    private static String groupOf(DurableMethod method) {
+        return method.hasKey() ? "" : method.id();
+    }
+
+    String name() {
+        return engine.pool();
+    }
+
+    Dispatcher dispatcher() {
+        return methods.values().iterator().next().dispatcher();
+    }
+
+    boolean isPaused() {
+        return engine.isPaused();
+    }
+
+    List<String> methodIds() {
+        return List.copyOf(methods.keySet());
     }
 
     /** Says that this replica has stored a call, or has put one back. */
     synchronized void expect() {
         anyDue = true;
+        expected = true;
         if (busy == null && !closed) {
             busy = engine.keepBusy();
         }
@@ -80,26 +117,34 @@ final class PoolIntake {
             return 0;
         }
         int claimed = held.size() - leaving;
-        int room = Math.min(engine.roomForStored(claimed), connectionShare.getAsInt() - claimed);
+        int free = Math.min(engine.roomForStored(claimed), connectionShare.getAsInt() - claimed);
+        int room = free > 0 ? rate.limit(free) : 0;
         synchronized (this) {
-            anyDue = room <= 0;
+            anyDue = room == 0;
         }
-        return Math.max(room, 0);
+        return room;
     }
 
-    List<ClaimRequest.Source> sources() {
+    List<ClaimRequest.Source> sources(boolean withKeyed) {
+        Map<String, Integer> positions = new HashMap<>();
+        turns.forEach(group -> positions.put(group, positions.size()));
         return methods.values().stream()
+                .filter(method ->
+                        withKeyed || !(method.hasKey() || method.entry().duplicates() != Duplicates.KEEP_ALL))
                 .map(method -> new ClaimRequest.Source(
-                        method.id(), method.entry().priority().ordinal()))
+                        method.id(),
+                        method.entry().priority().ordinal(),
+                        requireNonNull(positions.get(groupOf(method)))))
                 .toList();
     }
 
-    /** Starts the tasks in the order of the claim's choice. Their methods go behind those that have had no turn. */
-    void start(List<Claim> claims, StoredAttempt.Services services, Runnable whenOver) {
+    /** Takes claimed tasks on, to be started by priority and age. Their methods go behind those that have had no turn. */
+    void accept(List<Claim> claims, StoredAttempt.Services services, Runnable whenOver) {
         List<StoredAttempt> attempts = new ArrayList<>();
         for (Claim claim : claims) {
-            DurableMethod method = requireNonNull(methods.remove(claim.task().method()));
-            methods.put(method.id(), method);
+            DurableMethod method = requireNonNull(methods.get(claim.task().method()));
+            turns.remove(groupOf(method));
+            turns.add(groupOf(method));
             attempts.add(new StoredAttempt(claim, method, services, attempt -> {
                 over.add(attempt);
                 whenOver.run();
@@ -108,15 +153,11 @@ final class PoolIntake {
         attempts.sort(Comparator.comparing(
                         (StoredAttempt attempt) -> attempt.method.entry().priority())
                 .thenComparing(attempt -> attempt.claim.task().due()));
-        attempts.forEach(this::start);
-    }
-
-    private void start(StoredAttempt attempt) {
-        held.put(attempt, engine.keepBusy());
+        attempts.forEach(attempt -> held.put(attempt, engine.keepBusy()));
         if (closed) {
-            attempt.withdraw();
+            attempts.forEach(StoredAttempt::withdraw);
         }
-        attempt.start();
+        rate.add(attempts);
     }
 
     List<StoredAttempt> takeThoseOver() {
@@ -142,8 +183,15 @@ final class PoolIntake {
         }
     }
 
-    synchronized void letIdleUnlessDue() {
-        if (busy != null && (!anyDue || closed || engine.isPaused())) {
+    /** Whether a claim is to come or under way that may find tasks which this replica has stored. */
+    synchronized boolean expectsTasks() {
+        return expected && !closed;
+    }
+
+    /** Called after each pass. The keys are settled unless wake-ups are left. */
+    synchronized void letIdleUnlessDue(BooleanSupplier keysAreSettled) {
+        expected &= anyDue || !keysAreSettled.getAsBoolean();
+        if (busy != null && (!expected || closed || engine.isPaused())) {
             busy.run();
             busy = null;
         }
@@ -152,7 +200,7 @@ final class PoolIntake {
     /** Claims nothing more, and gives back what has not started. */
     void close() {
         closed = true;
-        letIdleUnlessDue();
+        letIdleUnlessDue(() -> true);
         held().forEach(StoredAttempt::withdraw);
     }
 }

@@ -1,13 +1,21 @@
 package dev.pooled.runtime.durable.claim;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.Outcome;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.Database;
+import dev.pooled.runtime.durable.sql.DatabaseException;
+import dev.pooled.runtime.durable.sql.KeyTable;
+import dev.pooled.runtime.durable.sql.RateTable;
 import dev.pooled.runtime.durable.sql.ReplicaTable;
+import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.invoke.Dispatchers;
+import dev.pooled.runtime.monitor.WatchedPool;
 import io.agroal.api.AgroalDataSource;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -17,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
@@ -26,6 +35,8 @@ public final class Replica {
     private static final Logger LOG = Logger.getLogger(Replica.class);
 
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
+    private static final long SHORTEST_WAIT_NANOS = MILLISECONDS.toNanos(5);
+    private static final long LONGEST_WAIT_NANOS = MILLISECONDS.toNanos(250);
 
     private final Map<String, PoolIntake> pools = new LinkedHashMap<>();
     private final Database database;
@@ -33,24 +44,37 @@ public final class Replica {
     private final ReplicaTable replicas;
     private final Heartbeat heartbeat;
     private final FailureLog log;
+    private final ClaimTable table;
+    private final KeyTable keyTable;
+    private final KeyTurns keys;
+    private final Duration recoverAfter;
     private final ClaimLoop loop;
 
+    /** One that has no methods, or is no worker, does nothing. */
     public Replica(
             Map<String, DurableMethod> methods,
             Database database,
             AgroalDataSource application,
             DatabaseThreads threads,
+            Dispatchers dispatchers,
             PooledConfig config) {
         String id = UUID.randomUUID().toString();
-        Duration recoverAfter = config.durable().recoverAfter();
-        ClaimTable table = new ClaimTable(database, id);
+        this.recoverAfter = config.durable().recoverAfter();
+        this.table = new ClaimTable(database, id);
+        this.keyTable = new KeyTable(database);
         methods.values().stream()
+                .filter(method -> config.durable().worker())
                 .collect(Collectors.groupingBy(method -> method.entry().pool()))
-                .forEach((pool, ofPool) -> pools.put(
-                        pool,
-                        new PoolIntake(
-                                ofPool,
-                                connectionShare(ofPool.get(0).dispatcher().engine(), application, config))));
+                .forEach((name, ofPool) -> {
+                    WatchedPool pool = dispatchers.watched(name);
+                    SharedRate rate = new SharedRate(new RateTable(database, name), pool::sharedInterval, threads::now);
+                    pools.put(name, new PoolIntake(ofPool, connectionShare(pool, application, config), rate));
+                });
+        // Tasks that were stored for a pool which no longer has durable methods keep their order.
+        ToIntFunction<String> maxRunning = pool -> pools.containsKey(pool)
+                ? requireNonNull(config.pools().get(pool)).perKey().maxRunning()
+                : 1;
+        this.keys = new KeyTurns(keyTable, methods, pools, maxRunning, threads::now);
         this.database = database;
         this.threads = threads;
         this.replicas = new ReplicaTable(database, id);
@@ -61,16 +85,18 @@ public final class Replica {
                 new StoredAttempt.Services(table, application, log),
                 heartbeat,
                 new Takeovers(table, methods, recoverAfter),
+                keys,
                 threads,
                 config.durable().pollInterval());
     }
 
     /** A pool that nobody has sized leaves half of the connections to requests. */
-    private static IntSupplier connectionShare(Engine engine, AgroalDataSource application, PooledConfig config) {
+    private static IntSupplier connectionShare(WatchedPool pool, AgroalDataSource application, PooledConfig config) {
+        Engine engine = pool.engine();
         if (requireNonNull(config.pools().get(engine.pool())).maxSize().isPresent()) {
             return () -> Integer.MAX_VALUE;
         }
-        int byProfile = engine.initialLimits().maxSize();
+        int byProfile = pool.settings().engine().limits().maxSize();
         return () -> engine.snapshot().limits().maxSize() == byProfile
                 ? Math.max(
                         application
@@ -86,6 +112,8 @@ public final class Replica {
     public void start() {
         if (!pools.isEmpty()) {
             threads.repeat(DatabaseThreads.HEARTBEAT, Duration.ofNanos(heartbeat.intervalNanos()), this::beat);
+            threads.repeat(DatabaseThreads.QUERIES, recoverAfter.multipliedBy(2), this::sweep);
+            pools.values().forEach(pool -> pool.dispatcher().awaitAlso(nanos -> nanosUntilNextRetry(pool, nanos)));
         }
     }
 
@@ -93,10 +121,45 @@ public final class Replica {
         if (database.isSetUp()) {
             heartbeat.beat();
             loop.wake();
+            heartbeat.forgetOldBeats();
         }
     }
 
-    /** The pools that have durable methods. */
+    private void sweep() {
+        try {
+            if (database.isSetUp()) {
+                keyTable.wakeKeysWithoutHead();
+            }
+        } catch (DatabaseException e) {
+            // An outage is reported by the claims.
+            LOG.debug("Could not look for keys that wait in vain", e);
+        }
+    }
+
+    /** A pool that cannot claim has nothing to wait for. */
+    private long nanosUntilNextRetry(PoolIntake pool, long within) {
+        if (pool.isPaused()
+                || threads.isStopped()
+                || !database.isSetUp()
+                || loop.problem().isPresent()) {
+            return Alarm.NEVER;
+        }
+        long wait = pool.expectsTasks()
+                ? 0
+                : table.untilNextRetry(pool.methodIds())
+                        .map(NANOSECONDS::convert)
+                        .orElse(Alarm.NEVER);
+        if (wait == 0) {
+            pool.poll();
+            loop.wake();
+        }
+        // The row may be deleted meanwhile, so a long wait is made in steps.
+        return wait > Math.max(within, 0)
+                ? Alarm.NEVER
+                : Math.min(Math.max(wait, SHORTEST_WAIT_NANOS), LONGEST_WAIT_NANOS);
+    }
+
+    /** The pools whose stored tasks this replica runs. */
     public Set<String> pools() {
         return pools.keySet();
     }
@@ -110,9 +173,21 @@ public final class Replica {
         }
     }
 
+    /** Says that a key of a pool has been woken, maybe by a call that is not due yet. */
+    public void expectKeyed(String pool, boolean maybeLater) {
+        if (!pools.isEmpty()) {
+            if (maybeLater) {
+                keys.expectLater();
+            }
+            keys.wake(pool);
+            expect(pool);
+            loop.wake();
+        }
+    }
+
     /** Why this replica cannot claim, if so. */
     public Optional<String> problem() {
-        return loop.problem().or(heartbeat::problem);
+        return pools.isEmpty() ? Optional.empty() : loop.problem().or(heartbeat::problem);
     }
 
     /** Logs the repeated failures since the last call. */

@@ -68,9 +68,9 @@ public final class StoredAttempt {
         Supplier<List<@Nullable Object>> read;
         TaskContext loaded;
         try {
-            StoredCall call = method.format().parse(claim.data());
+            StoredCall call = method.format().parse(claim.task().data());
             loaded = contexts.load(call.context());
-            read = () -> method.format().read(claim.format(), call);
+            read = () -> method.format().read(claim.task().format(), call);
         } catch (RuntimeException unreadable) {
             loaded = contexts.blank();
             read = () -> {
@@ -86,12 +86,16 @@ public final class StoredAttempt {
     /** The task whose body the current thread is in, if that is a stored one. */
     public static Optional<StoredTask> current() {
         return CurrentThread.task() instanceof Submission<?> running && running.work() instanceof StoredAttempt attempt
-                ? Optional.of(attempt.claim.task())
+                ? Optional.of(new StoredTaskView(attempt.claim.task(), attempt.method))
                 : Optional.empty();
     }
 
     void start() {
         task.submit();
+    }
+
+    boolean hasOutcome() {
+        return hasOutcome.get();
     }
 
     /** Gives the task up, unless it has started. */
@@ -195,14 +199,21 @@ public final class StoredAttempt {
                     claim.row().id(), method.id());
             return End.Plain.GIVEN_BACK;
         }
+        if (fence.hasEndedTask()) {
+            LOG.warnf(
+                    failure,
+                    "Task %s of %s has committed and is done, but failed afterwards",
+                    claim.row().id(),
+                    method.id());
+            return End.Plain.COMMITTED;
+        }
         boolean retried = hasNextAttempt(failure);
         services.log().add(this, failure, retried);
         String error = ErrorText.of(failure, method.method());
         if (!retried) {
             return new End.Failure(diedInLastAttempt() ? null : error, failure);
         }
-        return new End.Retry(
-                error, Duration.ofNanos(task.engine().retryDelay(claim.task().attempts() + 1)));
+        return new End.Retry(error, Duration.ofNanos(task.engine().retryDelay(task, failure)));
     }
 
     /** Asked once the attempt is over. Whatever its outcome, a task whose transaction has committed is done. */

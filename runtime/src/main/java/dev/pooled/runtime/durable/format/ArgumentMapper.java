@@ -1,12 +1,10 @@
 package dev.pooled.runtime.durable.format;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreType;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.BeanDescription;
-import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -25,10 +23,9 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -52,7 +49,9 @@ final class ArgumentMapper {
                         new JavaTimeModule(),
                         new ExactJdkTypes(),
                         new ExactJsonTrees(),
-                        new SimpleModule("readable properties").setSerializerModifier(new ReadableProperties(mapper)))
+                        new SimpleModule("checks")
+                                .setSerializerModifier(new ReadableProperties(mapper))
+                                .setDeserializerModifier(new ReadCheck.SortedSets()))
                 .setPolymorphicTypeValidator(
                         BasicPolymorphicTypeValidator.builder().build())
                 .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
@@ -89,18 +88,13 @@ final class ArgumentMapper {
     }
 
     private List<Field> findStoredFields(Class<?> type) {
-        DeserializationConfig config = mapper.getDeserializationConfig();
-        BeanDescription bean = config.introspect(mapper.constructType(type));
-        // This is what makes Jackson collect the ignored names.
-        bean.findProperties();
-        Set<String> ignored = new HashSet<>(bean.getIgnoredPropertyNames());
-        Optional.ofNullable(config.getDefaultPropertyIgnorals(type, bean.getClassInfo()))
-                .ifPresent(ignorals -> ignored.addAll(ignorals.getIgnored()));
+        Class<?> mixIn = mapper.getDeserializationConfig().findMixInClassFor(type);
         List<Field> stored = Stream.<Class<?>>iterate(type, each -> !ExactJdkTypes.isOfJdk(each), Class::getSuperclass)
                 .flatMap(each -> Stream.of(each.getDeclaredFields()))
                 .filter(field ->
                         !Modifier.isStatic(field.getModifiers()) && !Modifier.isTransient(field.getModifiers()))
-                .filter(field -> !field.isAnnotationPresent(JsonIgnore.class) && !ignored.contains(field.getName()))
+                .filter(field -> !IgnoredProperties.includes(
+                        Stream.<Class<?>>of(type, mixIn).filter(Objects::nonNull), field))
                 .filter(field -> !field.getType().isAnnotationPresent(JsonIgnoreType.class))
                 .toList();
         stored.forEach(field -> field.setAccessible(true));

@@ -83,7 +83,8 @@ final class CopyCheck {
                             + copy.getClass().getName()
                             + ". Pass the declared type, or give that @JsonTypeInfo(use = NAME) and @JsonSubTypes.");
         }
-        if (original instanceof JsonNode) {
+        // These are documents, whose fields are only their makers' way to hold them.
+        if (original instanceof JsonNode || original.getClass().getName().startsWith("io.vertx.core.json.")) {
             return original.toString().equals(copy.toString()) && original.equals(copy) ? null : OTHER_VALUE;
         }
         return hasStateOfJdk(original.getClass()) && !Objects.deepEquals(valueOf(original), valueOf(copy))
@@ -123,7 +124,7 @@ final class CopyCheck {
         return difference != null || copy instanceof Object[] ? difference : compareFields(original, copy);
     }
 
-    private static boolean isSorted(Object container) {
+    static boolean isSorted(@Nullable Object container) {
         return container instanceof SortedSet || container instanceof SortedMap || container instanceof PriorityQueue;
     }
 

@@ -2,11 +2,14 @@ package dev.pooled.runtime.durable.format;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.databind.AnnotationIntrospector;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.ConstructorDetector;
+import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
 import com.fasterxml.jackson.databind.introspect.ClassIntrospector.MixInResolver;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.module.SimpleModule;
@@ -39,7 +42,7 @@ public final class Mappers {
     synchronized ArgumentMapper byFields() {
         if (byFields == null) {
             ObjectMapper mapper = JsonMapper.builder()
-                    .annotationIntrospector(new StructuralAnnotations())
+                    .annotationIntrospector(new StructuralAnnotations(false))
                     .visibility(PropertyAccessor.GETTER, JsonAutoDetect.Visibility.NONE)
                     .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
                     .visibility(PropertyAccessor.SETTER, JsonAutoDetect.Visibility.NONE)
@@ -51,7 +54,7 @@ public final class Mappers {
         return byFields;
     }
 
-    /** Has what the application's modules, mix-ins and subtypes say of its classes, and none of its settings. */
+    /** Uses getters and setters, and what the application's modules, mix-ins and subtypes say, but none of its settings. */
     synchronized ArgumentMapper withModules() {
         if (withModules == null) {
             ObjectMapper theirs = application.get();
@@ -63,10 +66,19 @@ public final class Mappers {
                     .setSubtypeResolver(theirs.getSubtypeResolver())
                     .setMixInResolver(new MixInsOf(theirs))
                     .setAnnotationIntrospectors(
-                            theirs.getSerializationConfig().getAnnotationIntrospector(),
-                            theirs.getDeserializationConfig().getAnnotationIntrospector()));
+                            structural(theirs.getSerializationConfig()),
+                            structural(theirs.getDeserializationConfig())));
         }
         return withModules;
+    }
+
+    /** Keeps what modules have added, such as Kotlin's. */
+    private static AnnotationIntrospector structural(MapperConfig<?> config) {
+        return config.getAnnotationIntrospector().allIntrospectors().stream()
+                .map(each ->
+                        each.getClass() == JacksonAnnotationIntrospector.class ? new StructuralAnnotations(true) : each)
+                .reduce(AnnotationIntrospector::pair)
+                .orElseThrow();
     }
 
     private record MixInsOf(ObjectMapper mapper) implements MixInResolver {

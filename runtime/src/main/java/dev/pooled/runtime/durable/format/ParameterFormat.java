@@ -59,7 +59,9 @@ record ParameterFormat(String name, Parameter parameter) {
             LimitedOutput output = new LimitedOutput();
             mapper.writerFor(type()).writeValue(output, argument);
             byte[] json = output.toByteArray();
-            new CopyCheck(mapper).requireSame(name, argument, readUnchanged(json, mapper));
+            Object copy = mapper.readerFor(type()).readValue(json);
+            new CopyCheck(mapper).requireSame(name, argument, copy);
+            requireUnchanged(json, copy, mapper);
             return json;
         } catch (JsonProcessingException e) {
             throw new IOException(describe(e) + " Pass a record of plain values instead.", e);
@@ -71,7 +73,9 @@ record ParameterFormat(String name, Parameter parameter) {
     @Nullable
     Object read(byte[] json, ArgumentMapper mapper) throws IOException {
         try {
-            return readUnchanged(json, mapper);
+            Object value = mapper.readerFor(type()).readValue(json);
+            requireUnchanged(json, value, mapper);
+            return value;
         } catch (UnrecognizedPropertyException e) {
             throw new IOException(
                     "it has no field for " + pathOf(e)
@@ -83,13 +87,11 @@ record ParameterFormat(String name, Parameter parameter) {
     }
 
     /** Jackson narrows, rounds and merges values to make them fit, which shows when the result is written again. */
-    private @Nullable Object readUnchanged(byte[] json, ArgumentMapper mapper) throws IOException {
-        Object value = mapper.readerFor(type()).readValue(json);
+    private void requireUnchanged(byte[] json, @Nullable Object value, ArgumentMapper mapper) throws IOException {
         byte[] again = mapper.writerFor(type()).writeValueAsBytes(value);
         if (!Arrays.equals(json, again)) {
             new ReadCheck(mapper, type()).requireAllKept(name, json, again);
         }
-        return value;
     }
 
     private String describe(JsonProcessingException failure) {

@@ -7,14 +7,23 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.type.CollectionType;
 import dev.pooled.runtime.engine.Texts;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +40,14 @@ final class ReadCheck {
         NULL
     }
 
-    /** A scalar, with the name of the field or map entry that it is in. */
-    private record Value(String name, Object content) {}
+    /**
+     * A scalar.
+     *
+     * @param name that of the field or map entry that it is in
+     * @param content its text, so that a number may become a string
+     * @param position where it is in the sorted collections around it, which would put a list in another order
+     */
+    private record Value(String name, Object content, String position) {}
 
     private final ArgumentMapper mapper;
     private final Type type;
@@ -43,12 +58,9 @@ final class ReadCheck {
     }
 
     void requireAllKept(String parameter, byte[] stored, byte[] again) throws IOException {
-        List<Value> read = new ArrayList<>();
-        try (JsonParser json = new Recorder(JSON.createParser(stored), read)) {
-            mapper.readerFor(type).readValue(json);
-        }
+        List<Value> read = valuesReadFrom(stored);
         Map<Value, Integer> written = new HashMap<>();
-        valuesOf(again).forEach(value -> written.merge(value, 1, Integer::sum));
+        valuesReadFrom(again).forEach(value -> written.merge(value, 1, Integer::sum));
         List<Value> unmatched =
                 read.stream().filter(value -> !take(written, value)).toList();
 
@@ -60,9 +72,17 @@ final class ReadCheck {
                 throw new IOException("the value "
                         + Texts.truncate(Texts.of(value.content()), MAX_SHOWN_CHARS)
                         + " of " + (value.name().isEmpty() ? "" : value.name() + " in ") + parameter
-                        + " would be changed or lost when it is read. Give it a type that can hold it.");
+                        + " would be changed, moved or lost when it is read. Give it a type that can hold it.");
             }
         }
+    }
+
+    private List<Value> valuesReadFrom(byte[] json) throws IOException {
+        List<Value> values = new ArrayList<>();
+        try (JsonParser parser = new Recorder(JSON.createParser(json), values)) {
+            mapper.readerFor(type).readValue(parser);
+        }
+        return values;
     }
 
     private static <T> boolean take(Map<T, Integer> counts, T value) {
@@ -78,6 +98,41 @@ final class ReadCheck {
             }
         }
         return values;
+    }
+
+    /** Lets the recorder see that a set is sorted. Jackson tells a parser what it is filling, except for strings. */
+    static final class SortedSets extends BeanDeserializerModifier {
+
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public JsonDeserializer<?> modifyCollectionDeserializer(
+                DeserializationConfig config,
+                CollectionType type,
+                BeanDescription bean,
+                JsonDeserializer<?> deserializer) {
+            return type.isTypeOrSubTypeOf(SortedSet.class) ? new Marking(deserializer) : deserializer;
+        }
+    }
+
+    private static final class Marking extends DelegatingDeserializer {
+
+        private static final long serialVersionUID = 1L;
+
+        Marking(JsonDeserializer<?> deserializer) {
+            super(deserializer);
+        }
+
+        @Override
+        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> deserializer) {
+            return new Marking(deserializer);
+        }
+
+        @Override
+        public Object deserialize(JsonParser json, DeserializationContext context) throws IOException {
+            json.assignCurrentValue(Collections.emptySortedSet());
+            return super.deserialize(json, context);
+        }
     }
 
     /** Notes the values that a deserializer takes, and not those that it skips. */
@@ -98,7 +153,7 @@ final class ReadCheck {
             if (token == JsonToken.FIELD_NAME && isStructuredKey(currentName())) {
                 values.addAll(valuesOf(currentName().getBytes(UTF_8)));
             } else if (token != null && token.isScalarValue()) {
-                values.add(new Value(enclosingName(), contentOf(token)));
+                values.add(new Value(enclosingName(), contentOf(token), position()));
             }
             return token;
         }
@@ -112,10 +167,22 @@ final class ReadCheck {
         private Object contentOf(JsonToken token) throws IOException {
             return switch (token) {
                 case VALUE_NULL -> Literal.NULL;
-                case VALUE_STRING -> getText();
-                case VALUE_TRUE, VALUE_FALSE -> getBooleanValue();
-                default -> new BigDecimal(getText()).stripTrailingZeros();
+                case VALUE_NUMBER_FLOAT -> {
+                    BigDecimal number = new BigDecimal(getText()).stripTrailingZeros();
+                    yield Math.abs(number.scale()) < MAX_SHOWN_CHARS ? number.toPlainString() : number.toString();
+                }
+                default -> getText();
             };
+        }
+
+        private String position() {
+            StringBuilder position = new StringBuilder();
+            for (JsonStreamContext context = getParsingContext(); context != null; context = context.getParent()) {
+                if (CopyCheck.isSorted(context.getCurrentValue())) {
+                    position.append(context.getCurrentIndex()).append('/');
+                }
+            }
+            return position.toString();
         }
 
         private String enclosingName() {

@@ -6,10 +6,14 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.pooled.runtime.context.StoredContext;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -70,6 +74,23 @@ public record StoredCall(StoredContext context, Map<String, byte[]> arguments, S
             throw new IOException("The row has no arguments");
         }
         return new StoredCall(new StoredContext(Map.copyOf(mdc), Map.copyOf(carried)), arguments, withModules);
+    }
+
+    /** For listings, in which a row that is not the JSON of a call has no arguments and no context. */
+    public static StoredCall parseIfPossible(byte[] data) {
+        try {
+            return parse(data);
+        } catch (IOException | RuntimeException unreadable) {
+            return new StoredCall(new StoredContext(Map.of(), Map.of()), Map.of(), Set.of());
+        }
+    }
+
+    /** A JSON object. If there is a name for each argument of format 1, these stand in for the positions. */
+    public String argumentsAsJson(List<String> names) {
+        Iterator<String> keys = (names.size() == arguments.size() ? names : arguments.keySet()).iterator();
+        ObjectNode json = PLAIN.createObjectNode();
+        arguments.values().forEach(value -> json.putRawValue(keys.next(), new RawValue(new String(value, UTF_8))));
+        return json.toString();
     }
 
     private static Map<String, byte[]> sliceArguments(JsonParser json, byte[] data) throws IOException {

@@ -5,24 +5,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row that this replica has claimed.
  *
+ * @param wakeUp what its end has to add, or null if it has no key
  * @param address where PostgreSQL has put this version of the row, or null on another database
  */
-@SuppressWarnings("ArrayRecordComponent")
 public record Claim(
         TaskRow task,
         RowVersion row,
-        int format,
-        byte[] data,
+        @Nullable WakeUp wakeUp,
         @Nullable String address) {
 
-    static final Sql COLUMNS = Sql.of("?, version, format, task_data", TaskRow.COLUMNS);
-
     static Claim of(Row row) {
-        return new Claim(
-                TaskRow.of(row),
-                RowVersion.of(row),
-                (int) row.number("format"),
-                row.bytes("task_data"),
-                row.textOrNull("address"));
+        return new Claim(TaskRow.of(row), RowVersion.of(row), WakeUp.of(row), row.textOrNull("address"));
     }
 }

@@ -6,10 +6,15 @@ import dev.pooled.runtime.durable.format.CallFormat;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Claims rows for one replica, and records how the claims end. A row that is locked is passed over, so a change may have to
@@ -28,7 +33,6 @@ public final class ClaimTable {
 
     private static final Sql RELEASE =
             Sql.of("picked = false, picked_by = null, last_heartbeat = null, version = version + 1");
-    private static final Sql ALWAYS = Sql.of("true");
 
     /** Keeps the statements on many rows within what each database takes. */
     private static final int ROWS_AT_ONCE = 500;
@@ -48,7 +52,11 @@ public final class ClaimTable {
 
     /** The heartbeat is in the replica's own row. Earlier releases take a claim that has none for one that is alive. */
     static Sql claimBy(String replica) {
-        return Sql.of("picked = true, picked_by = ?, last_heartbeat = null, version = version + 1", replica);
+        return Sql.of(
+                "picked = true, picked_by = ?, last_heartbeat = null, version = version + 1,"
+                        + " stage = case when stage is not null then ? end",
+                replica,
+                Stage.HEAD.literal());
     }
 
     /** Deletes the rows of tasks that have succeeded, and claims up to the limit of those that are due. */
@@ -68,31 +76,58 @@ public final class ClaimTable {
         return new ClaimResult(deleted, claims, result.due(), result.untilNextDue());
     }
 
-    /** Returns how many were deleted. */
+    /** Deletes rows that have no key, and returns how many. */
     public int delete(List<RowVersion> rows) {
         return change(rows, dialect::deleteUnlocked);
     }
 
+    /** Deletes rows and wakes their keys, and returns how many. */
+    public int deleteAndWake(List<Claim> claims) {
+        int deleted = 0;
+        for (List<Claim> some : chunksOf(claims)) {
+            deleted += changeAndWake(
+                    dialect.deleteUnlocked(some.stream().map(Claim::row).toList()), some);
+        }
+        return deleted;
+    }
+
+    private int changeAndWake(Sql change, List<Claim> claims) {
+        return database.runAtomically(Stream.concat(Stream.of(change), wakeUpsOf(claims).stream())
+                        .toList())
+                .get(0)
+                .count();
+    }
+
+    private List<Sql> wakeUpsOf(List<Claim> claims) {
+        return WakeUp.insertions(dialect, claims.stream().flatMap(claim -> Stream.ofNullable(claim.wakeUp())));
+    }
+
     /** Ends claims without using an attempt, and returns how many. */
     public int giveBack(List<RowVersion> rows) {
-        return change(rows, some -> dialect.updateUnlocked(some, RELEASE, ALWAYS));
+        return change(rows, some -> dialect.updateUnlocked(some, RELEASE, Sql.ALWAYS));
     }
 
-    /** Counts a failed attempt, and has the next one follow after a delay. Returns false if the row is unchanged. */
+    /** Counts a failed attempt, and has the next one follow after a delay. It keeps its key. Returns false if the row is unchanged. */
     public boolean retryAfter(RowVersion row, String error, Duration delay) {
-        return fail(row, error, TaskTable.dueAfter(dialect, delay));
-    }
-
-    /** Counts the last attempt. Returns false if the row is unchanged. */
-    public boolean failForGood(RowVersion row, String error) {
-        return fail(row, error, Sql.literal(Micros.NEVER));
-    }
-
-    private boolean fail(RowVersion row, String error, Sql due) {
-        Sql assignments = Sql.of("?, execution_time = ?", failure(error), due);
-        return database.run(dialect.updateUnlocked(List.of(row), assignments, ALWAYS))
+        Sql assignments = Sql.of(
+                "?, due_time = null, execution_time = ?", failure(error), TaskTable.dueAfter(dialect.now(), delay));
+        return database.run(dialect.updateUnlocked(List.of(row), assignments, Sql.ALWAYS))
                         .count()
                 > 0;
+    }
+
+    /**
+     * Marks a task as failed, and frees its key. Returns false if the row is unchanged.
+     *
+     * @param error that of the last attempt, or null if a {@linkplain #takeOver takeover} has counted that already
+     */
+    public boolean failForGood(Claim claim, @Nullable String error) {
+        Sql assignments = Sql.of(
+                "?, execution_time = ?, stage = case when stage is not null then ? end",
+                error == null ? RELEASE : failure(error),
+                Stage.OUT.offset(),
+                Stage.OUT.literal());
+        return changeAndWake(dialect.updateUnlocked(List.of(claim.row()), assignments, Sql.ALWAYS), List.of(claim)) > 0;
     }
 
     private Sql failure(String error) {
@@ -103,12 +138,19 @@ public final class ClaimTable {
                 error.getBytes(UTF_8));
     }
 
-    /** Marks a task as failed whose last attempt has been counted by a {@linkplain #takeOver takeover}. */
-    public boolean failAfterTakeover(RowVersion row) {
-        Sql assignments = Sql.of("?, execution_time = ?", RELEASE, Sql.literal(Micros.NEVER));
-        return database.run(dialect.updateUnlocked(List.of(row), assignments, ALWAYS))
-                        .count()
-                > 0;
+    /** The time until the next retry of these methods that is waiting, or zero if this replica is running one. */
+    public Optional<Duration> untilNextRetry(List<String> methods) {
+        Sql query = Sql.of(
+                "select min(execution_time) - ? as until_due from {schema}.pooled_tasks where task_name in (?)"
+                        + " and consecutive_failures > 0 and (? or picked_by = ?)",
+                dialect.now(),
+                Sql.list(methods.stream()),
+                IS_CLAIMABLE,
+                replica);
+        return database.run(query).rows().stream()
+                .filter(row -> row.has("until_due"))
+                .map(row -> Duration.of(Math.max(row.number("until_due"), 0), ChronoUnit.MICROS))
+                .findFirst();
     }
 
     /** All the rows that are claimed in this replica's name. */
@@ -143,25 +185,39 @@ public final class ClaimTable {
     /** Replicas that write format 1 have their heartbeat in the task's row. */
     private Sql isSilentFor(Duration silence) {
         return Sql.of(
-                "coalesce(last_heartbeat, (select heartbeat from {schema}.pooled_replicas where replica = picked_by), 0) < ? - ?",
+                "coalesce(last_heartbeat, (select max(heartbeat) from {schema}.pooled_replicas where replica = picked_by), 0) < ? - ?",
                 dialect.now(),
                 Sql.literal(Micros.of(silence)));
     }
 
     /**
-     * Locks a claimed row until the application's transaction ends, and deletes it in that if asked to. Returns false if it
-     * is locked by someone else or no longer claimed.
+     * Locks a claimed row until the application's transaction ends. If asked to, it deletes the row in that, and wakes its key.
+     *
+     * @return false if the row is locked by someone else, or no longer claimed
      */
     public boolean takeInTransaction(Connection transaction, Claim claim, boolean delete) throws SQLException {
-        return dialect.takeInTransaction(database.sessionOn(transaction), claim, delete);
+        Session session = database.sessionOn(transaction);
+        boolean taken = dialect.takeInTransaction(session, claim, delete);
+        if (taken && delete && claim.wakeUp() != null) {
+            session.run(wakeUpsOf(List.of(claim)));
+        }
+        return taken;
+    }
+
+    /** Whether {@link #takeInTransaction} has failed only because the transaction may not write. */
+    public boolean isReadOnly(SQLException failure) {
+        return dialect.classify(failure) == Dialect.Failure.READ_ONLY;
     }
 
     private int change(List<RowVersion> rows, Function<List<RowVersion>, Sql> statement) {
-        int changed = 0;
-        for (int from = 0; from < rows.size(); from += ROWS_AT_ONCE) {
-            changed += database.run(statement.apply(rows.subList(from, Math.min(from + ROWS_AT_ONCE, rows.size()))))
-                    .count();
-        }
-        return changed;
+        return chunksOf(rows).stream()
+                .mapToInt(some -> database.run(statement.apply(some)).count())
+                .sum();
+    }
+
+    private static <T> List<List<T>> chunksOf(List<T> all) {
+        return IntStream.iterate(0, from -> from < all.size(), from -> from + ROWS_AT_ONCE)
+                .mapToObj(from -> all.subList(from, Math.min(from + ROWS_AT_ONCE, all.size())))
+                .toList();
     }
 }

@@ -7,15 +7,16 @@ import io.agroal.api.AgroalPoolInterceptor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements on the tables, once their schema is known and they are up to date. */
 public final class Database implements AutoCloseable {
 
-    /** Runs statements on a connection that belongs to the application, and leaves that as it was. */
+    /** Statements that have to commit together. */
     @FunctionalInterface
-    interface Session {
-        List<Result> run(Sql statement) throws SQLException;
+    interface Work<T> {
+        T with(Session session) throws SQLException;
     }
 
     private final Dialect dialect;
@@ -61,22 +62,63 @@ public final class Database implements AutoCloseable {
         return run(List.of(statement)).get(0);
     }
 
-    /** Uses one of the extension's own connections. */
+    /** Uses one of the extension's own connections. The statements may commit one by one. */
     List<Result> run(List<Sql> statements) {
-        List<Sql> qualified = statements.stream().map(this::qualify).toList();
+        return use(connection -> dialect.run(connection, qualify(statements)));
+    }
+
+    List<Result> runAtomically(List<Sql> statements) {
+        return statements.size() == 1 || dialect.runsAtomically()
+                ? run(statements)
+                : inTransaction(Dialect.LOCK_TIMEOUT_SECONDS, session -> session.run(statements));
+    }
+
+    /** For work whose later statements depend on the earlier ones. Except on H2, the database ends it if the replica freezes. */
+    <T> T inTransaction(int lockWaitSeconds, Work<T> work) {
+        AtomicBoolean begun = new AtomicBoolean();
+        return use(connection -> transact(
+                connection,
+                same -> work.with(statements -> dialect.runInTransaction(
+                        connection, qualify(statements), !begun.getAndSet(true), lockWaitSeconds))));
+    }
+
+    /** Leaves the connection's auto-commit as it was. */
+    static <T> T transact(Connection connection, OwnConnections.Work<T> work) throws SQLException {
+        boolean autoCommit = connection.getAutoCommit();
+        connection.setAutoCommit(false);
+        T result;
         try {
-            return connections.use(connection -> dialect.run(connection, qualified));
+            result = work.with(connection);
+            connection.commit();
+        } catch (Throwable failure) {
+            try {
+                connection.rollback();
+                connection.setAutoCommit(autoCommit);
+            } catch (SQLException broken) {
+                failure.addSuppressed(broken);
+            }
+            throw failure;
+        }
+        connection.setAutoCommit(autoCommit);
+        return result;
+    }
+
+    private <T> T use(OwnConnections.Work<T> work) {
+        try {
+            return connections.use(work);
         } catch (SQLException e) {
             throw new DatabaseException("Could not use the tables of durable tasks", e);
         }
     }
 
+    /** For a connection that belongs to the application. It depends on none of its session's state, and leaves that as it was. */
     Session sessionOn(Connection connection) {
-        return statement -> qualify(statement).run(connection);
+        return statements -> dialect.runForApplication(connection, qualify(statements));
     }
 
-    private Sql qualify(Sql statement) {
-        return statement.inSchema(requireNonNull(schema));
+    private List<Sql> qualify(List<Sql> statements) {
+        String quoted = requireNonNull(schema);
+        return statements.stream().map(statement -> statement.inSchema(quoted)).toList();
     }
 
     @Override

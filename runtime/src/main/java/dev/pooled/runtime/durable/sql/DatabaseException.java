@@ -1,5 +1,7 @@
 package dev.pooled.runtime.durable.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
 
 /** A statement on the tables of durable tasks has failed, or no connection was to be had for it. */
@@ -9,5 +11,10 @@ public final class DatabaseException extends IllegalStateException {
 
     DatabaseException(String problem, SQLException cause) {
         super(problem + ": " + cause.getMessage(), cause);
+    }
+
+    @Override
+    public synchronized SQLException getCause() {
+        return (SQLException) requireNonNull(super.getCause());
     }
 }

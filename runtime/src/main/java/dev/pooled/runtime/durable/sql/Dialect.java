@@ -1,15 +1,17 @@
 package dev.pooled.runtime.durable.sql;
 
+import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
- * What differs between the databases. On the extension's own connections, no statement waits for a locked row, and none
- * leaves a transaction open, so a replica that freezes keeps nothing locked.
+ * What differs between the databases. On the extension's own connections, claims wait for no locked row, and each
+ * statement commits at once unless it has to be in a transaction, so a replica that freezes keeps little locked.
  */
 public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
 
@@ -22,10 +24,15 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     /** The wait for a lock on a whole table. Callers queue behind a migration that waits, so it is short. */
     static final int LOCK_TIMEOUT_SECONDS = 1;
 
+    /** After this long the database ends a transaction of the extension's own whose replica has frozen. */
+    static final int IDLE_TIMEOUT_SECONDS = 4;
+
     /** By Quarkus's name for the kind of database. */
-    public static Dialect of(String kind) {
+    public static Dialect of(String kind, AgroalDataSource application) {
+        var driver =
+                application.getConfiguration().connectionPoolConfiguration().connectionFactoryConfiguration();
         return switch (kind) {
-            case "postgresql" -> new PostgreSql();
+            case "postgresql" -> new PostgreSql(driver.jdbcUrl() + driver.jdbcProperties());
             case "mariadb" -> new MariaDb();
             case "h2" -> new H2();
             default -> throw new IllegalArgumentException(kind);
@@ -40,8 +47,29 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     /** Checks and prepares the database itself, once. */
     abstract void prepare(Connection connection, String url) throws SQLException;
 
+    /** Prepares each of the extension's own connections. */
+    void prepareConnection(Connection connection) throws SQLException {}
+
     /** Runs statements, in order, on one of the extension's own connections. */
     List<Result> run(Connection connection, List<Sql> statements) throws SQLException {
+        return runEach(connection, statements);
+    }
+
+    /** Whether {@link #run} commits all of its statements together. */
+    boolean runsAtomically() {
+        return false;
+    }
+
+    /** Runs some of the statements of a transaction on one of the extension's own connections. */
+    abstract List<Result> runInTransaction(
+            Connection connection, List<Sql> statements, boolean first, int lockWaitSeconds) throws SQLException;
+
+    /** Runs statements on one of the application's connections, whatever its session's settings. */
+    List<Result> runForApplication(Connection connection, List<Sql> statements) throws SQLException {
+        return runEach(connection, statements);
+    }
+
+    static List<Result> runEach(Connection connection, List<Sql> statements) throws SQLException {
         List<Result> results = new ArrayList<>();
         for (Sql statement : statements) {
             results.addAll(statement.run(connection));
@@ -103,14 +131,44 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
         return Sql.of("{schema}.pooled_tasks");
     }
 
-    /** For a query on one method's rows that are claimed, or on those that are not. */
-    Sql byDueTime() {
-        return Sql.of("order by execution_time");
+    /** The next number of the sequence that orders keyed calls. */
+    Sql nextNumber() {
+        return Sql.of("next value for {schema}.pooled_sequence");
     }
 
-    /** Finds each {@code task_name} without reading all rows. */
-    Sql methodIds() {
-        return Sql.of("select distinct task_name from {schema}.pooled_tasks");
+    /** Sorts by the last column of an index, whose other columns are constant in the query. */
+    Sql orderBy(List<String> constant, String column, String direction) {
+        return Sql.of("order by " + column + " " + direction);
+    }
+
+    /** For a query on one method's rows that are not claimed. */
+    final Sql byDueTime() {
+        return orderBy(List.of("task_name", "picked"), "execution_time", "asc");
+    }
+
+    /** Finds each value of the first column of an index, without reading all rows. */
+    Sql distinct(String column, String table) {
+        return Sql.of("select distinct " + column + " from {schema}." + table);
+    }
+
+    /** One statement that runs a query for each of some values. */
+    Sql forEach(List<String> values, UnaryOperator<Sql> query) {
+        return Sql.join(" union all ", values.stream().map(value -> Sql.of("(?)", query.apply(Sql.of("?", value)))));
+    }
+
+    /** Where a row's id is among some, from 1. */
+    abstract Sql positionIn(List<String> ids);
+
+    /** Waits for rows that are locked. */
+    Sql delete(List<String> ids, Sql condition) {
+        return Sql.of(
+                "delete from {schema}.pooled_tasks where task_instance in (?) and ?",
+                Sql.list(ids.stream()),
+                condition);
+    }
+
+    Sql deleteWakeUps(String pool, List<Long> ids) {
+        return Sql.of("delete from {schema}.pooled_wakeups where pool = ? and id in (?)", pool, Sql.list(ids.stream()));
     }
 
     /** Changes those of the rows that still have their versions, are not locked and meet a condition. */
@@ -121,7 +179,7 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     /** Locks those of the rows that it can, and gives each as a {@code locked_id}. */
     Sql lockUnlocked(List<RowVersion> rows) {
         return Sql.of(
-                "select task_instance locked_id from ? where task_instance in (?) and (?) limit ? for update skip locked",
+                "select task_instance locked_id from ? where task_instance in (?) and (?) fetch first ? rows only for update skip locked",
                 tasksBy("primary"),
                 Sql.list(rows.stream().map(RowVersion::id)),
                 Sql.join(
@@ -136,14 +194,13 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     }
 
     /**
-     * Locks a claimed row, or deletes it, in the application's transaction. Returns false if it is locked by someone else
-     * or is no longer as it was claimed.
+     * Locks a claimed row in the application's transaction, or deletes it.
+     *
+     * @return false if the row is locked by someone else, or is no longer as it was claimed
+     * @throws SQLException also if the transaction is read-only, in which case that can still commit
      */
-    boolean takeInTransaction(Database.Session transaction, Claim claim, boolean delete) throws SQLException {
-        return transaction
-                        .run(delete ? deleteUnlocked(List.of(claim.row())) : lockUnlocked(List.of(claim.row())))
-                        .get(0)
-                        .count()
-                > 0;
+    boolean takeInTransaction(Session transaction, Claim claim, boolean delete) throws SQLException {
+        List<RowVersion> row = List.of(claim.row());
+        return transaction.run(delete ? deleteUnlocked(row) : lockUnlocked(row)).count() > 0;
     }
 }

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.durable.sql;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.agroal.api.configuration.AgroalConnectionFactoryConfiguration.TransactionIsolation;
 import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
 import java.sql.Connection;
@@ -8,6 +10,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /** H2, embedded or as a server. */
@@ -39,9 +43,27 @@ final class H2 extends Dialect {
     }
 
     @Override
+    List<Result> runInTransaction(Connection connection, List<Sql> statements, boolean first, int lockWaitSeconds)
+            throws SQLException {
+        if (first) {
+            limitLockWaits(connection, lockWaitSeconds);
+        }
+        return runEach(connection, statements);
+    }
+
+    @Override
+    void prepareConnection(Connection connection) throws SQLException {
+        limitLockWaits(connection, LOCK_TIMEOUT_SECONDS);
+    }
+
+    private static void limitLockWaits(Connection connection, int seconds) throws SQLException {
+        Sql.of("set lock_timeout " + SECONDS.toMillis(seconds)).run(connection);
+    }
+
+    @Override
     Sql currentSchema() {
-        return Sql.of("select current_schema as name, count(*) as found from information_schema.tables"
-                + " where table_schema = current_schema and lower(table_name) = 'pooled_tasks'");
+        return Sql.of("select current_schema as name, count(*) as found from INFORMATION_SCHEMA.TABLES"
+                + " where TABLE_SCHEMA = current_schema and lower(TABLE_NAME) = 'pooled_tasks'");
     }
 
     @Override
@@ -86,7 +108,7 @@ final class H2 extends Dialect {
             case "42S02", "42S03", "42S04" -> Failure.MISSING_TABLE;
             case "42S22" -> Failure.MISSING_COLUMN;
             case "90040", "90096" -> Failure.DENIED;
-            case "HYT00", "40001", "42S01", "42S11", "42S21", "90035", "90135" -> Failure.CONTENTION;
+            case "HYT00", "23505", "40001", "42S01", "42S11", "42S21", "90035", "90135" -> Failure.CONTENTION;
             default -> Failure.OTHER;
         };
     }
@@ -99,8 +121,17 @@ final class H2 extends Dialect {
 
     /** H2 sorts by an index only if all its columns are named. */
     @Override
-    Sql byDueTime() {
-        return Sql.of("order by task_name, picked, execution_time");
+    Sql orderBy(List<String> constant, String column, String direction) {
+        return Sql.of(Stream.concat(constant.stream(), Stream.of(column))
+                .map(each -> each + " " + direction)
+                .collect(Collectors.joining(", ", "order by ", "")));
+    }
+
+    @Override
+    Sql positionIn(List<String> ids) {
+        Stream<Sql> cases =
+                IntStream.range(0, ids.size()).mapToObj(i -> Sql.of("when ? then ?", ids.get(i), Sql.literal(i + 1L)));
+        return Sql.of("case task_instance ? end", Sql.join(" ", cases));
     }
 
     @Override

@@ -10,8 +10,8 @@ import java.util.List;
 /** MariaDB, where a statement locks every row and gap that it scans. So rows are locked only by their primary keys. */
 final class MariaDb extends Dialect {
 
-    private static final String LOCK_TIMEOUTS = "set statement lock_wait_timeout = " + LOCK_TIMEOUT_SECONDS
-            + ", innodb_lock_wait_timeout = " + LOCK_TIMEOUT_SECONDS;
+    /** The safeguard against statements that name no key would refuse some of these, which do. */
+    private static final String SETTINGS = "set statement sql_safe_updates = 0";
 
     @Override
     void configure(AgroalConnectionFactoryConfigurationSupplier connections) {
@@ -33,20 +33,43 @@ final class MariaDb extends Dialect {
     }
 
     @Override
+    void prepareConnection(Connection connection) throws SQLException {
+        Sql.of("set session idle_transaction_timeout = " + IDLE_TIMEOUT_SECONDS).run(connection);
+    }
+
+    @Override
     List<Result> run(Connection connection, List<Sql> statements) throws SQLException {
-        return runWithin(STATEMENT_TIMEOUT_SECONDS, connection, statements);
+        return runWith(limits(LOCK_TIMEOUT_SECONDS, STATEMENT_TIMEOUT_SECONDS), connection, statements);
+    }
+
+    @Override
+    List<Result> runInTransaction(Connection connection, List<Sql> statements, boolean first, int lockWaitSeconds)
+            throws SQLException {
+        return runWith(limits(lockWaitSeconds, STATEMENT_TIMEOUT_SECONDS), connection, statements);
+    }
+
+    @Override
+    List<Result> runForApplication(Connection connection, List<Sql> statements) throws SQLException {
+        return runWith(SETTINGS, connection, statements);
     }
 
     @Override
     void migrate(Connection connection, List<Sql> statements) throws SQLException {
-        runWithin(0, connection, statements);
+        runWith(limits(LOCK_TIMEOUT_SECONDS, 0), connection, statements);
     }
 
-    private List<Result> runWithin(int seconds, Connection connection, List<Sql> statements) throws SQLException {
-        String limits = LOCK_TIMEOUTS + ", max_statement_time = " + seconds + " for ?";
-        return super.run(
+    private static String limits(int lockWaitSeconds, int statementSeconds) {
+        return SETTINGS + ", lock_wait_timeout = " + lockWaitSeconds + ", innodb_lock_wait_timeout = " + lockWaitSeconds
+                + ", max_statement_time = " + statementSeconds;
+    }
+
+    private static List<Result> runWith(String settings, Connection connection, List<Sql> statements)
+            throws SQLException {
+        return runEach(
                 connection,
-                statements.stream().map(statement -> Sql.of(limits, statement)).toList());
+                statements.stream()
+                        .map(statement -> Sql.of(settings + " for ?", statement))
+                        .toList());
     }
 
     @Override
@@ -77,7 +100,7 @@ final class MariaDb extends Dialect {
             case 1146 -> Failure.MISSING_TABLE;
             case 1054 -> Failure.MISSING_COLUMN;
             case 1044, 1142, 1143, 1227 -> Failure.DENIED;
-            case 1050, 1060, 1061, 1205, 1213 -> Failure.CONTENTION;
+            case 1050, 1060, 1061, 1062, 1205, 1213 -> Failure.CONTENTION;
             case 1290, 1792, 1836 -> Failure.READ_ONLY;
             default -> Failure.OTHER;
         };
@@ -102,6 +125,34 @@ final class MariaDb extends Dialect {
     @Override
     Sql deleteUnlocked(List<RowVersion> rows) {
         return Sql.of("delete {schema}.pooled_tasks from ?", joinedWithLocked(rows));
+    }
+
+    @Override
+    Sql positionIn(List<String> ids) {
+        return Sql.of("field(task_instance, ?)", Sql.list(ids.stream()));
+    }
+
+    /** Only this form of the statement can be told its index. */
+    @Override
+    Sql delete(List<String> ids, Sql condition) {
+        return Sql.of(
+                "delete {schema}.pooled_tasks from ? where task_instance in (?) and ?",
+                tasksBy("primary"),
+                Sql.list(ids.stream()),
+                condition);
+    }
+
+    /** A scan of the pool's wake-ups would wait for those that callers have yet to commit. */
+    @Override
+    Sql deleteWakeUps(String pool, List<Long> ids) {
+        return Sql.of(
+                "delete {schema}.pooled_wakeups from (select id as locked_id from {schema}.pooled_wakeups where pool = ? and id in (?)"
+                        + " limit ? for update skip locked) locked"
+                        + " straight_join {schema}.pooled_wakeups force index (primary) on pool = ? and id = locked_id",
+                pool,
+                Sql.list(ids.stream()),
+                Sql.literal(ids.size()),
+                pool);
     }
 
     private Sql joinedWithLocked(List<RowVersion> rows) {

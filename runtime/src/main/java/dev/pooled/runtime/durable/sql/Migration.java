@@ -21,7 +21,7 @@ final class Migration {
 
     /** A column of each of the other tables. */
     private static final Map<String, String> OTHER_TABLES =
-            Map.of("pooled_wakeups", "key_hash", "pooled_pools", "next_permit", "pooled_replicas", "heartbeat");
+            Map.of("pooled_wakeups", "key_hash", "pooled_pools", "last_permit", "pooled_replicas", "heartbeat");
 
     private enum Found {
         NO_TABLE,
@@ -58,7 +58,10 @@ final class Migration {
 
     /** It looks first, because a statement that would change nothing still locks the table. */
     private void migrate(boolean mayMigrate) throws SQLException {
-        Found tasks = look("pooled_tasks", "sequence_number");
+        // A column that is missing would hide that the table may not be read.
+        Found tasks = look("pooled_tasks", "version") == Found.NO_TABLE
+                ? Found.NO_TABLE
+                : look("pooled_tasks", "sequence_number");
         boolean complete = tasks == Found.TABLE;
         for (Map.Entry<String, String> table : OTHER_TABLES.entrySet()) {
             complete &= look(table.getKey(), table.getValue()) == Found.TABLE;

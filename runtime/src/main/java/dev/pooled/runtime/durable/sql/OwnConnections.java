@@ -26,8 +26,8 @@ final class OwnConnections implements AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger(OwnConnections.class);
 
-    /** One each for claims, heartbeats, meters and the application's queries. They are opened only when needed at once. */
-    private static final int SIZE = 4;
+    /** One each for claims, heartbeats and meters, and three for the application's queries. They are opened only when needed at once. */
+    private static final int SIZE = 6;
 
     private static final Duration WAIT = Duration.ofSeconds(5);
 
@@ -54,6 +54,9 @@ final class OwnConnections implements AutoCloseable {
         this.pool = newPool(connection -> {
             prepareAsNew(connection);
             prepareAsBorrowed(connection);
+            // The application's SQL may have turned this off.
+            connection.setAutoCommit(true);
+            dialect.prepareConnection(connection);
         });
     }
 

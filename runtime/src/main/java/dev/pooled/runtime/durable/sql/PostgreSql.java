@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -20,13 +22,27 @@ final class PostgreSql extends Dialect {
     /** What a claim may return with its rows. The server could not commit while it waits to send more to a frozen replica. */
     private static final int REPLY_BYTES = 64 * 1024;
 
-    private static final Sql BEGIN = Sql.of("begin isolation level read committed read write");
+    private static final String MODE = " isolation level read committed read write";
+
+    /** With either of these the driver cannot take several statements at once. */
+    private static final Pattern FORCES_BINARY = Pattern.compile("prepareThreshold=-|forceBinary\\w*=true");
 
     /** A plan that was made while the table was empty is kept when it is full, so only plans by index are allowed. */
-    private static final Sql SETTINGS = Sql.of("select set_config('enable_seqscan', 'off', true),"
-            + " set_config('enable_bitmapscan', 'off', true), set_config('enable_sort', 'off', true),"
-            + " set_config('jit', 'off', true), set_config('lock_timeout', '" + LOCK_TIMEOUT_SECONDS + "s', true),"
+    private static final Sql SETTINGS = Sql.of("set_config('enable_seqscan', 'off', true),"
+            + " set_config('enable_bitmapscan', 'off', true), set_config('enable_sort', 'off', true), set_config('jit', 'off', true),"
+            + " set_config('idle_in_transaction_session_timeout', '" + IDLE_TIMEOUT_SECONDS + "s', true),"
             + " set_config('statement_timeout', '" + STATEMENT_TIMEOUT_SECONDS + "s', true)");
+
+    private static final Sql ROLL_BACK_TO_SAVEPOINT = Sql.of("rollback to pooled");
+
+    private final boolean sendsTogether;
+
+    /** That of the extension's own connections. */
+    private volatile String role = "none";
+
+    PostgreSql(String driverSettings) {
+        this.sendsTogether = !FORCES_BINARY.matcher(driverSettings).find();
+    }
 
     @Override
     void configure(AgroalConnectionFactoryConfigurationSupplier connections) {
@@ -36,20 +52,58 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
-    void prepare(Connection connection, String url) {}
+    void prepare(Connection connection, String url) throws SQLException {
+        role = Sql.of("select current_setting('role') as role")
+                .run(connection)
+                .get(0)
+                .rows()
+                .get(0)
+                .text("role");
+    }
 
     /** One transaction, in one round trip. */
     @Override
     List<Result> run(Connection connection, List<Sql> statements) throws SQLException {
-        return inTransaction(connection, SETTINGS, statements);
+        return runAndCommit(connection, settings(LOCK_TIMEOUT_SECONDS), statements);
     }
 
-    private static List<Result> inTransaction(Connection connection, Sql settings, List<Sql> statements)
+    @Override
+    boolean runsAtomically() {
+        return true;
+    }
+
+    @Override
+    List<Result> runInTransaction(Connection connection, List<Sql> statements, boolean first, int lockWaitSeconds)
             throws SQLException {
+        List<Sql> before = first ? List.of(Sql.of("set transaction" + MODE), settings(lockWaitSeconds)) : List.of();
+        return send(connection, before, statements, List.of());
+    }
+
+    /** For row-level security the application may have taken on a role that has no rights on the tables. */
+    @Override
+    List<Result> runForApplication(Connection connection, List<Sql> statements) throws SQLException {
+        // After an error nothing else may come first.
+        boolean recovers = statements.get(0).equals(ROLL_BACK_TO_SAVEPOINT);
+        return send(
+                connection,
+                recovers
+                        ? List.of()
+                        : List.of(Sql.of(
+                                "select set_config('pooled.role', current_setting('role'), true), set_config('role', ?, true)",
+                                role)),
+                statements,
+                List.of(
+                        Sql.of(
+                                "select set_config('role', coalesce(nullif(current_setting('pooled.role'), ''), current_setting('role')), true)")));
+    }
+
+    private static Sql settings(int lockWaitSeconds) {
+        return Sql.of("select ?, set_config('lock_timeout', '" + lockWaitSeconds + "s', true)", SETTINGS);
+    }
+
+    private List<Result> runAndCommit(Connection connection, Sql settings, List<Sql> statements) throws SQLException {
         try {
-            Stream<Sql> all = Stream.of(Stream.of(BEGIN, settings), statements.stream(), Stream.of(Sql.of("commit")))
-                    .flatMap(part -> part);
-            return Sql.join(";\n", all).run(connection).subList(2, 2 + statements.size());
+            return send(connection, List.of(Sql.of("begin" + MODE), settings), statements, List.of(Sql.of("commit")));
         } catch (SQLException failure) {
             try {
                 Sql.of("rollback").run(connection);
@@ -58,6 +112,16 @@ final class PostgreSql extends Dialect {
             }
             throw failure;
         }
+    }
+
+    /** Returns the results of the statements in the middle. */
+    private List<Result> send(Connection connection, List<Sql> before, List<Sql> statements, List<Sql> after)
+            throws SQLException {
+        List<Sql> all =
+                Stream.of(before, statements, after).flatMap(List::stream).toList();
+        List<Result> results =
+                runEach(connection, sendsTogether && all.size() > 1 ? List.of(Sql.join(";\n", all.stream())) : all);
+        return results.subList(before.size(), before.size() + statements.size());
     }
 
     @Override
@@ -86,7 +150,7 @@ final class PostgreSql extends Dialect {
     @Override
     void migrate(Connection connection, List<Sql> statements) throws SQLException {
         Sql oneAtATime = Sql.of("select pg_advisory_xact_lock(?)", Sql.literal(MIGRATION_LOCK));
-        inTransaction(
+        runAndCommit(
                 connection,
                 Sql.of(
                         "select set_config('lock_timeout', ?, true), set_config('statement_timeout', '0', true)",
@@ -111,16 +175,42 @@ final class PostgreSql extends Dialect {
         return Sql.of("(extract(epoch from statement_timestamp()) * 1000000)::bigint");
     }
 
-    /** It steps through the index from one method to the next. */
     @Override
-    Sql methodIds() {
+    Sql nextNumber() {
+        return Sql.of("nextval('{schema}.pooled_sequence')");
+    }
+
+    /** It steps through the index from one value to the next. */
+    @Override
+    Sql distinct(String column, String table) {
         return Sql.of("""
-                with recursive methods (task_name) as (
-                    select min(task_name) from {schema}.pooled_tasks
+                with recursive found (%1$s) as (
+                    select min(%1$s) from {schema}.%2$s
                     union all
-                    select (select min(task_name) from {schema}.pooled_tasks where task_name > methods.task_name)
-                    from methods where task_name is not null)
-                select task_name from methods where task_name is not null""");
+                    select (select min(%1$s) from {schema}.%2$s where %1$s > found.%1$s) from found where %1$s is not null)
+                select %1$s from found where %1$s is not null""".formatted(column, table));
+    }
+
+    @Override
+    Sql forEach(List<String> values, UnaryOperator<Sql> query) {
+        return Sql.of(
+                "select found.* from unnest(?::text[]) given (value), lateral (?) found",
+                values.toArray(String[]::new),
+                query.apply(Sql.of("given.value")));
+    }
+
+    @Override
+    Sql positionIn(List<String> ids) {
+        return Sql.of("array_position(?::text[], task_instance::text)", (Object) ids.toArray(String[]::new));
+    }
+
+    /** Each is found by itself, since the planner may take a list of them for a reason to read all of the pool's. */
+    @Override
+    Sql deleteWakeUps(String pool, List<Long> ids) {
+        return Sql.of("""
+                delete from {schema}.pooled_wakeups where ctid = any(array(
+                    select wakeup.ctid from unnest(?::bigint[]) wanted (number), lateral (
+                        select ctid from {schema}.pooled_wakeups where pool = ? and id = wanted.number limit 1) wakeup))""", ids.stream().mapToLong(Long::longValue).toArray(), pool);
     }
 
     @Override
@@ -134,13 +224,17 @@ final class PostgreSql extends Dialect {
         return Sql.of("delete from {schema}.pooled_tasks where ?", isUnlockedOneOf(rows));
     }
 
-    private static Sql isUnlockedOneOf(List<RowVersion> rows) {
+    private Sql isUnlockedOneOf(List<RowVersion> rows) {
+        return Sql.of("ctid = any(array(select address from (?) locked))", lockUnlocked(rows));
+    }
+
+    @Override
+    Sql lockUnlocked(List<RowVersion> rows) {
         return Sql.of(
                 """
-                ctid = any(array(
-                    select task.ctid from unnest(?::text[], ?::bigint[]) wanted (id, version), lateral (
-                        select ctid from {schema}.pooled_tasks
-                        where task_instance = wanted.id and version = wanted.version for update skip locked) task))""",
+                select task.* from unnest(?::text[], ?::bigint[]) wanted (id, version), lateral (
+                    select ctid as address, task_instance as locked_id from {schema}.pooled_tasks
+                    where task_instance = wanted.id and version = wanted.version for update skip locked) task""",
                 rows.stream().map(RowVersion::id).toArray(String[]::new),
                 rows.stream().mapToLong(RowVersion::version).toArray());
     }
@@ -172,8 +266,8 @@ final class PostgreSql extends Dialect {
                 """
                 with candidates as materialized (
                     select method.priority, method.turn, task.ctid as address, task.execution_time - ? as until_due,
-                        row_number() over (partition by method.turn order by task.execution_time) as round
-                    from unnest(?::text[], ?::int[]) with ordinality method (id, priority, turn), lateral (
+                        row_number() over (partition by method.priority, method.turn order by task.execution_time) as round
+                    from unnest(?::text[], ?::int[], ?::int[]) method (id, priority, turn), lateral (
                         select ctid, execution_time from {schema}.pooled_tasks
                         where task_name = method.id and ? order by execution_time limit ?) task
                 ), locked as (
@@ -184,8 +278,7 @@ final class PostgreSql extends Dialect {
                     limit ?
                 ), claimed as (
                     update {schema}.pooled_tasks set ? where ctid = any(array(select ctid from locked))
-                    returning task_instance, task_name, picked, consecutive_failures, execution_time, version, format,
-                        ctid::text as address,
+                    returning ?, ctid::text as address,
                         case when ? then task_data end as task_data, case when ? then last_error end as last_error
                 )
                 select * from (
@@ -197,10 +290,12 @@ final class PostgreSql extends Dialect {
                 request.methods().stream()
                         .mapToInt(ClaimRequest.Source::priority)
                         .toArray(),
+                request.methods().stream().mapToInt(ClaimRequest.Source::turn).toArray(),
                 ClaimTable.IS_CLAIMABLE,
                 request.window(),
                 request.limit(),
                 ClaimTable.claimBy(request.replica()),
+                TaskRow.SMALL_COLUMNS,
                 isSmall,
                 isSmall);
     }
@@ -215,7 +310,7 @@ final class PostgreSql extends Dialect {
                 : database
                         .run(Sql.of(
                                 "select ?, ctid::text as address from {schema}.pooled_tasks where task_instance = any(?::text[])",
-                                Claim.COLUMNS,
+                                TaskRow.COLUMNS,
                                 ids))
                         .rows()
                         .stream()
@@ -227,7 +322,7 @@ final class PostgreSql extends Dialect {
      * insert. The id is for a row that has moved, as in a {@code vacuum full}.
      */
     @Override
-    boolean takeInTransaction(Database.Session transaction, Claim claim, boolean delete) throws SQLException {
+    boolean takeInTransaction(Session transaction, Claim claim, boolean delete) throws SQLException {
         RowVersion row = claim.row();
         return take(
                         transaction,
@@ -237,18 +332,25 @@ final class PostgreSql extends Dialect {
                 || take(transaction, Sql.of("task_instance = ?", row.id()), row, delete);
     }
 
-    private static boolean take(Database.Session transaction, Sql which, RowVersion row, boolean delete)
-            throws SQLException {
+    /** The savepoint lets a read-only transaction go on after its error. */
+    private boolean take(Session transaction, Sql which, RowVersion row, boolean delete) throws SQLException {
         Sql lock = Sql.of(
                 "select ctid from {schema}.pooled_tasks where ? and version = ? for update skip locked",
                 which,
                 row.version());
-        return transaction
-                        .run(Sql.of(
-                                "set local enable_seqscan = off; ?; set local enable_seqscan to default",
-                                delete ? Sql.of("delete from {schema}.pooled_tasks where ctid = (?)", lock) : lock))
-                        .get(1)
-                        .count()
-                > 0;
+        try {
+            List<Result> results = transaction.run(List.of(
+                    Sql.of("savepoint pooled"),
+                    Sql.of("set local enable_seqscan = off"),
+                    delete ? Sql.of("delete from {schema}.pooled_tasks where ctid = (?)", lock) : lock,
+                    Sql.of("set local enable_seqscan to default"),
+                    Sql.of("release pooled")));
+            return results.get(2).count() > 0;
+        } catch (SQLException e) {
+            if (classify(e) == Failure.READ_ONLY) {
+                transaction.run(ROLL_BACK_TO_SAVEPOINT);
+            }
+            throw e;
+        }
     }
 }

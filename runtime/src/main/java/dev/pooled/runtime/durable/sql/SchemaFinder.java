@@ -48,7 +48,7 @@ record SchemaFinder(Dialect dialect, OwnConnections connections) {
     /** A name that was not quoted when the schema was created has been put in upper or lower case. */
     private String asTheDatabaseSpellsIt(String configured) throws SQLException {
         Sql query = Sql.of(
-                "select schema_name from information_schema.schemata where lower(schema_name) = lower(?)", configured);
+                "select SCHEMA_NAME from INFORMATION_SCHEMA.SCHEMATA where lower(SCHEMA_NAME) = lower(?)", configured);
         List<String> names = connections
                 .use(connection -> dialect.run(connection, List.of(query)))
                 .get(0)

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Sql(String text, List<@Nullable Object> values) {
 
+    static final Sql ALWAYS = of("1 = 1");
+
     /** Each {@code ?} takes an argument. One that is itself an {@code Sql} is written in its place. */
     static Sql of(String template, @Nullable Object... arguments) {
         StringBuilder text = new StringBuilder();

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,7 +18,7 @@ final class StepwiseClaim {
     /**
      * A task that may be claimed.
      *
-     * @param round how many of its method's tasks go before it
+     * @param round its place among the tasks that share its turn
      */
     private record Candidate(RowVersion row, long untilDue, int priority, int round, int turn) {}
 
@@ -63,34 +65,32 @@ final class StepwiseClaim {
         List<ClaimRequest.Source> methods = request.methods();
         Sql now = dialect.now();
         Stream<Sql> ofEach = IntStream.range(0, methods.size())
-                .mapToObj(turn -> Sql.of(
-                        "(select ? as turn, task_instance, version, execution_time - ? as until_due from ? where task_name = ? and ? ? limit ?)",
-                        Sql.literal(turn),
+                .mapToObj(index -> Sql.of(
+                        "(select ? as method_index, task_instance, version, execution_time - ? as until_due from ? where task_name = ? and ? ? fetch first ? rows only)",
+                        Sql.literal(index),
                         now,
                         dialect.tasksBy("pooled_tasks_due"),
-                        methods.get(turn).id(),
+                        methods.get(index).id(),
                         ClaimTable.IS_CLAIMABLE,
                         dialect.byDueTime(),
                         Sql.literal(request.window())));
-        int[] rounds = new int[methods.size()];
+        Map<List<Integer>, Integer> rounds = new HashMap<>();
         List<Row> rows =
                 new ArrayList<>(database.run(Sql.join(" union all ", ofEach)).rows());
         rows.sort(Comparator.comparingLong(row -> row.number("until_due")));
         List<Candidate> candidates = new ArrayList<>();
         for (Row row : rows) {
-            int turn = (int) row.number("turn");
+            ClaimRequest.Source method = methods.get((int) row.number("method_index"));
+            int round = rounds.merge(List.of(method.priority(), method.turn()), 1, Integer::sum);
             candidates.add(new Candidate(
-                    RowVersion.of(row),
-                    row.number("until_due"),
-                    methods.get(turn).priority(),
-                    rounds[turn]++,
-                    turn));
+                    RowVersion.of(row), row.number("until_due"), method.priority(), round, method.turn()));
         }
         return candidates;
     }
 
     private List<Claim> claim(List<RowVersion> rows) {
-        Sql update = dialect.updateUnlocked(rows, ClaimTable.claimBy(request.replica()), Sql.of("picked = false"));
+        // A head that has lost its place keeps its version.
+        Sql update = dialect.updateUnlocked(rows, ClaimTable.claimBy(request.replica()), ClaimTable.IS_CLAIMABLE);
         if (database.run(update).count() == 0) {
             return List.of();
         }
@@ -99,7 +99,7 @@ final class StepwiseClaim {
                 .collect(Collectors.toSet());
         Sql read = Sql.of(
                 "select ? from ? where task_instance in (?) and picked_by = ?",
-                Claim.COLUMNS,
+                TaskRow.COLUMNS,
                 dialect.tasksBy("primary"),
                 Sql.list(rows.stream().map(RowVersion::id)),
                 request.replica());

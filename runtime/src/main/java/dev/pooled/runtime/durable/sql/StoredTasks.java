@@ -1,148 +1,178 @@
 package dev.pooled.runtime.durable.sql;
 
-import dev.pooled.StoredTask;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads and changes rows for the application. A task is in the pool that its method has in this build, or else in the one
- * that it was stored for.
- */
+/** Reads and changes rows for the application, in its transaction or apart from it. */
 public final class StoredTasks {
 
-    /**
-     * One pool's tasks in figures.
-     *
-     * @param lagSeconds how long the oldest task that is due has been waiting
-     */
-    public record Figures(Map<StoredTask.State, Long> counts, double lagSeconds) {
+    private static final int PAGE = 500;
 
-        public static final Figures NONE = new Figures(Map.of(), 0);
+    /** For a change that has to read each task's data. */
+    private static final int SMALL_PAGE = 50;
 
-        Figures plus(Figures other) {
-            Map<StoredTask.State, Long> sums = new HashMap<>(counts);
-            other.counts.forEach((state, count) -> sums.merge(state, count, Long::sum));
-            return new Figures(sums, Math.max(lagSeconds, other.lagSeconds));
-        }
+    /** Longer than a frozen replica can keep a row locked. */
+    private static final int LOCK_WAIT_SECONDS = 10;
+
+    /** What is done to each task that is not running. */
+    public enum Change {
+        RETRY,
+        DELETE
     }
 
     private final Database database;
     private final Dialect dialect;
-    private final Map<String, String> knownPools;
+    private final @Nullable Connection transaction;
 
-    /** The map has the pool of each of this build's methods. */
-    public StoredTasks(Database database, Map<String, String> knownPools) {
+    /** With no connection that is in the application's transaction, it uses the extension's own. */
+    public StoredTasks(Database database, @Nullable Connection transaction) {
         this.database = database;
         this.dialect = database.dialect();
-        this.knownPools = knownPools;
+        this.transaction = transaction;
     }
 
     /** The ids of the methods that have rows. */
     public List<String> methodIds() {
-        return database.run(dialect.methodIds()).map(row -> row.text("task_name"));
-    }
-
-    /** Those of a pool's methods that have rows. */
-    public List<String> methodsOf(String pool) {
-        return methodIds().stream().filter(id -> pool.equals(poolOf(id))).toList();
-    }
-
-    private @Nullable String poolOf(String method) {
-        return knownPools.containsKey(method)
-                ? knownPools.get(method)
-                : database
-                        .run(Sql.of("select pool from {schema}.pooled_tasks where task_name = ? limit 1", method))
-                        .map(row -> row.text("pool"))
-                        .stream()
-                        .findFirst()
-                        .orElse(null);
-    }
-
-    /** By pool, in one query. */
-    public Map<String, Figures> figures() {
-        Map<String, Figures> figures = new HashMap<>();
-        Sql query = Sql.of(
-                "select task_name, pool, count(case when ? then 1 end) as waiting, count(case when ? then 1 end) as running,"
-                        + " count(case when ? then 1 end) as failed, ? - min(case when ? then execution_time end) as lag"
-                        + " from {schema}.pooled_tasks group by task_name, pool",
-                isIn(StoredTask.State.WAITING),
-                isIn(StoredTask.State.RUNNING),
-                isIn(StoredTask.State.FAILED),
-                dialect.now(),
-                isIn(StoredTask.State.WAITING));
-        for (Row row : database.run(query).rows()) {
-            Map<StoredTask.State, Long> counts = Stream.of(StoredTask.State.values())
-                    .collect(Collectors.toMap(
-                            state -> state, state -> row.number(state.name().toLowerCase(Locale.ROOT))));
-            double lag = row.has("lag") ? Math.max(row.number("lag"), 0) / 1e6 : 0;
-            figures.merge(
-                    knownPools.getOrDefault(row.text("task_name"), row.text("pool")),
-                    new Figures(counts, lag),
-                    Figures::plus);
-        }
-        return figures;
-    }
-
-    private static Sql isIn(StoredTask.State state) {
-        return Sql.of(
-                switch (state) {
-                    case WAITING -> "picked = false and execution_time < " + Micros.NEVER;
-                    case RUNNING -> "picked = true";
-                    case FAILED -> "picked = false and execution_time = " + Micros.NEVER;
-                });
-    }
-
-    public long count(List<String> methods, StoredTask.State state) {
-        Sql query = Sql.of(
-                "select count(*) as tasks from {schema}.pooled_tasks where task_name in (?) and ?",
-                Sql.list(methods.stream()),
-                isIn(state));
-        return methods.isEmpty() ? 0 : database.run(query).rows().get(0).number("tasks");
-    }
-
-    /** Each method has a query of its own, so that the index gives its rows in order. */
-    public List<StoredTask> list(List<String> methods, StoredTask.State state, int limit) {
-        return methods.stream()
-                .map(method -> Sql.of(
-                        "select ? from {schema}.pooled_tasks where task_name = ? and ? ? limit ?",
-                        TaskRow.COLUMNS,
-                        method,
-                        isIn(state),
-                        dialect.byDueTime(),
-                        limit))
-                .<StoredTask>flatMap(query -> database.run(query).map(TaskRow::of).stream())
-                .sorted(Comparator.comparing(StoredTask::due))
-                .limit(limit)
+        return query(dialect.distinct("task_name", "pooled_tasks")).stream()
+                .map(row -> row.text("task_name"))
                 .toList();
     }
 
-    /** Returns false unless the task is of one of these methods, and is not running. */
-    public boolean retry(List<String> methods, String id) {
-        return change(
-                Sql.of(
-                        "update {schema}.pooled_tasks set execution_time = ?, consecutive_failures = 0, version = version + 1",
-                        dialect.now()),
-                methods,
-                id);
+    public boolean wasStoredFor(String method, String pool) {
+        return query(Sql.of(
+                        "select pool from {schema}.pooled_tasks where task_name = ? fetch first 1 rows only", method))
+                .stream()
+                .anyMatch(row -> row.text("pool").equals(pool));
     }
 
-    public boolean delete(List<String> methods, String id) {
-        return change(Sql.of("delete from {schema}.pooled_tasks"), methods, id);
+    public long count(TaskFilter filter) {
+        return query(Sql.of("select count(*) as tasks from {schema}.pooled_tasks where ?", filter.condition()))
+                .get(0)
+                .number("tasks");
     }
 
-    /** The method and the state are wrapped so that no planner takes their index in place of the primary key. */
-    private boolean change(Sql statement, List<String> methods, String id) {
-        Sql change = Sql.of(
-                "? where task_instance = ? and concat(task_name, '') in (?) and picked is not true",
-                statement,
-                id,
-                Sql.list(methods.stream()));
-        return !methods.isEmpty() && database.run(change).count() > 0;
+    /** The ids are found first, so that the database does not sort the tasks' data. */
+    public List<TaskRow> list(TaskFilter filter, int limit) {
+        Sql first = Sql.of(
+                "select task_instance as listed_id, case when execution_time = ? then last_failure else coalesce(due_time, execution_time) end"
+                        + " as listed_due, coalesce(sequence_number, 0) as listed_number from {schema}.pooled_tasks where ? order by 2, 3, 1 fetch first ? rows only",
+                Stage.OUT.offset(),
+                filter.condition(),
+                Sql.literal(limit));
+        return query(Sql.of(
+                        "select ? from (?) listed join {schema}.pooled_tasks on task_instance = listed_id order by listed_due, listed_number, listed_id",
+                        TaskRow.COLUMNS,
+                        first))
+                .stream()
+                .map(TaskRow::of)
+                .toList();
+    }
+
+    /**
+     * Changes the tasks that are not running, a page at a time, and returns how many.
+     *
+     * @param onlyWithData null, or which of them to change by the data in their rows
+     * @param woken is told the pool of each key that has been woken
+     */
+    public long change(
+            Change change, TaskFilter filter, @Nullable Predicate<byte[]> onlyWithData, Consumer<String> woken) {
+        int size = onlyWithData == null ? PAGE : SMALL_PAGE;
+        Sql wanted = Sql.of("? and picked = false", filter.condition());
+        Sql columns = Sql.of(
+                "task_instance, ?, case when ? then 1 end as wanted, ? as task_data",
+                WakeUp.COLUMNS,
+                wanted,
+                onlyWithData == null ? Sql.of("null") : Sql.of("case when ? then task_data end", wanted));
+        ToLongFunction<List<Row>> changePage = page -> change(
+                change,
+                filter,
+                page.stream()
+                        .filter(row -> row.has("wanted")
+                                && (onlyWithData == null || onlyWithData.test(row.bytes("task_data"))))
+                        .toList(),
+                woken);
+        List<Row> page = query(Sql.of(
+                "select ? from {schema}.pooled_tasks where ? fetch first ? rows only",
+                columns,
+                wanted,
+                Sql.literal(size)));
+        if (page.size() < size) {
+            return changePage.applyAsLong(page);
+        }
+        // There are many. One walk along the primary key takes time in proportion to the table, whatever the planner
+        // believes.
+        long changed = 0;
+        String after = "";
+        do {
+            page = query(Sql.of(
+                    "select ? from ? where task_instance > ? order by task_instance fetch first ? rows only",
+                    columns,
+                    dialect.tasksBy("primary"),
+                    after,
+                    Sql.literal(size)));
+            changed += changePage.applyAsLong(page);
+            after = page.isEmpty() ? after : page.get(page.size() - 1).text("task_instance");
+        } while (page.size() == size);
+        return changed;
+    }
+
+    private long change(Change change, TaskFilter filter, List<Row> rows, Consumer<String> woken) {
+        if (rows.isEmpty()) {
+            return 0;
+        }
+        List<String> ids = rows.stream().map(row -> row.text("task_instance")).toList();
+        List<WakeUp> wakeUps =
+                rows.stream().flatMap(row -> Stream.ofNullable(WakeUp.of(row))).toList();
+        List<Sql> statements = new ArrayList<>(WakeUp.insertions(dialect, wakeUps.stream()));
+        statements.add(
+                change == Change.DELETE
+                        ? dialect.delete(ids, filter.stillChangeable())
+                        : Sql.of(
+                                "update ? set ? where task_instance in (?) and ?",
+                                dialect.tasksBy("primary"),
+                                dueNow(),
+                                Sql.list(ids.stream()),
+                                filter.stillChangeable()));
+        int changed = run(statements).get(statements.size() - 1).count();
+        wakeUps.forEach(wakeUp -> woken.accept(wakeUp.pool()));
+        return changed;
+    }
+
+    /** A head keeps its key, and any other keyed task waits for it. MariaDB assigns from left to right, so the stage is last. */
+    private Sql dueNow() {
+        Sql now = dialect.now();
+        return Sql.of(
+                "execution_time = ? + case when stage <> ? then ? else 0 end, due_time = case when stage is not null then ? end,"
+                        + " consecutive_failures = 0, stage = case when stage <> ? then ? else stage end",
+                now,
+                Stage.HEAD.literal(),
+                Stage.QUEUED.offset(),
+                now,
+                Stage.HEAD.literal(),
+                Stage.QUEUED.literal());
+    }
+
+    private List<Row> query(Sql query) {
+        return transaction == null
+                ? database.run(query).rows()
+                : run(List.of(query)).get(0).rows();
+    }
+
+    private List<Result> run(List<Sql> statements) {
+        if (transaction == null) {
+            return database.inTransaction(LOCK_WAIT_SECONDS, session -> session.run(statements));
+        }
+        try {
+            return database.sessionOn(transaction).run(statements);
+        } catch (SQLException e) {
+            throw new DatabaseException("Could not use the tables of durable tasks in the caller's transaction", e);
+        }
     }
 }

@@ -26,6 +26,7 @@ record Tables(Dialect dialect) {
     private static final List<String> SECOND_COLUMNS = List.of(
             "key_hash varchar(32)",
             "duplicate_hash varchar(32)",
+            "duplicates varchar(10)",
             "stage varchar(6)",
             "due_time bigint",
             "sequence_number bigint");
@@ -60,8 +61,17 @@ record Tables(Dialect dialect) {
                         "key_hash varchar(32) not null",
                         "duplicate_hash varchar(32)",
                         "primary key (pool, id)"),
-                create("pooled_pools", "pool varchar(255) primary key", "next_permit bigint not null"),
-                create("pooled_replicas", "replica varchar(50) primary key", "heartbeat bigint not null"));
+                create(
+                        "pooled_pools",
+                        "pool varchar(255) not null",
+                        "purpose varchar(4) not null",
+                        "last_permit bigint not null",
+                        "primary key (pool, purpose)"),
+                create(
+                        "pooled_replicas",
+                        "replica varchar(50) not null",
+                        "heartbeat bigint not null",
+                        "primary key (replica, heartbeat)"));
     }
 
     private Sql create(String table, String... columns) {

@@ -12,7 +12,10 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +73,12 @@ class ChangedBuildTest {
 
     @JsonIgnoreProperties("orderId")
     record WithLess(BigDecimal amount) {}
+
+    @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+    @JsonIgnoreProperties(value = "orderId", allowGetters = true)
+    record ShownAsText(
+            String orderId,
+            @JsonSerialize(using = ToStringSerializer.class) BigDecimal amount) {}
 
     record WithLong(String orderId, long amount) {}
 
@@ -123,6 +133,10 @@ class ChangedBuildTest {
 
         void list(List<String> value);
 
+        void sorted(SortedSet<String> value);
+
+        void shownAsText(ShownAsText value);
+
         void set(Set<String> value);
 
         void dateTime(LocalDateTime value);
@@ -163,6 +177,7 @@ class ChangedBuildTest {
                         Map.of(REFUND, 1),
                         "byWithMore",
                         List.of(Map.of(new WithMore("A-17", AMOUNT, null, 0, false), 1))),
+                change("refund", REFUND, "shownAsText", List.of(new ShownAsText("A-17", AMOUNT))),
                 change("level", Level.HIGH, "renamed", List.of(Renamed.URGENT)),
                 change("boxed", 1200, "wide", List.of(new BigDecimal(1200))),
                 change("transfer", null, "swapped", List.of("b", "a")),
@@ -193,6 +208,7 @@ class ChangedBuildTest {
                 change("boxed", 1, "level", "value does not fit"),
                 change("list", List.of("a", "a"), "set", "a of value"),
                 change("dateTime", LocalDateTime.parse("2030-01-01T10:00"), "date", "2030-01-01T10:00"),
+                change("list", List.of("z", "a"), "sorted", "z of value"),
                 change("transfer", null, "shorter", "no parameter for to"),
                 change("transfer", null, "otherName", "no parameter for from"));
     }

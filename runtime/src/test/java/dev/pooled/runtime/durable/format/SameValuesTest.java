@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -53,6 +56,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An argument comes back as it was, or its call is refused. */
 class SameValuesTest {
@@ -141,6 +145,48 @@ class SameValuesTest {
         }
     }
 
+    /** Each field is kept out of JSON in one direction only. */
+    @JsonIgnoreProperties(value = "id", allowGetters = true)
+    static class OneWay {
+        Token token;
+        long id = 0;
+
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        long version;
+
+        private String password;
+
+        @JsonIgnore
+        public String getPassword() {
+            return password;
+        }
+
+        @JsonProperty
+        public void setPassword(String password) {
+            this.password = password;
+        }
+    }
+
+    @JsonTypeInfo(
+            use = JsonTypeInfo.Id.NAME,
+            include = JsonTypeInfo.As.EXISTING_PROPERTY,
+            property = "type",
+            visible = true)
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = Paid.class, name = "paid"),
+        @JsonSubTypes.Type(value = Sent.class, name = "sent")
+    })
+    interface Happening {}
+
+    record Paid(int cents) implements Happening {
+        @JsonProperty
+        public String getType() {
+            return "paid";
+        }
+    }
+
+    record Sent(String type) implements Happening {}
+
     static class Animal {
         String name = "rex";
     }
@@ -176,6 +222,10 @@ class SameValuesTest {
 
     interface Methods {
         void skus(Map<Sku, List<Sku>> value);
+
+        void oneWay(OneWay value);
+
+        void happenings(List<Happening> value);
 
         void day(java.sql.Date value);
 
@@ -268,6 +318,7 @@ class SameValuesTest {
                 Arguments.of("card", new Card("1", "2", null)),
                 Arguments.of("card", new Card(null, "", Optional.empty())),
                 Arguments.of("tags", new Tags(many, many.stream().collect(Collectors.toMap(Sku::new, String::length)))),
+                Arguments.of("happenings", List.of(new Paid(5), new Sent("sent"))),
                 Arguments.of("optional", null),
                 Arguments.of("optional", Optional.empty()),
                 Arguments.of("number", Double.NaN),
@@ -322,6 +373,18 @@ class SameValuesTest {
         account.card = " 1234 ";
 
         assertThat(copyOf("account", account)).usingRecursiveComparison().isEqualTo(account);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFieldThatIsIgnoredInOneDirectionIsKept(boolean needsModule) {
+        OneWay value = new OneWay();
+        value.token = needsModule ? new TextToken("t") : null;
+        value.id = 7;
+        value.version = 8;
+        value.password = "secret";
+
+        assertThat(copyOf("oneWay", value)).usingRecursiveComparison().isEqualTo(value);
     }
 
     @Test

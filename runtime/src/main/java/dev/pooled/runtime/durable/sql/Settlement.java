@@ -1,0 +1,245 @@
+package dev.pooled.runtime.durable.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pooled.Duplicates;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One round of acting on a pool's wake-ups: it merges duplicates, and gives each woken key its heads. It runs in one transaction
+ * under the lock of the pool's row, and is the only maker of heads. The wake-ups are read first, so the changes that they stand
+ * for are seen, and exactly those that were read are deleted.
+ */
+final class Settlement {
+
+    private static final int WAKE_UPS = 1_000;
+
+    /** Both keep the statements short, and the replies within what a server can send to a replica that has frozen. */
+    private static final int KEYS = 100;
+
+    private static final int ROWS = 1_000;
+
+    private final Session session;
+    private final Dialect dialect;
+    private final PoolRow pool;
+    private final int maxRunning;
+
+    /** The keys that cannot be settled now, as when a row is locked. Each gets a new wake-up. */
+    private final Set<WakeUp> postponed = new LinkedHashSet<>();
+
+    private boolean hasMoreToMerge;
+
+    Settlement(Session session, PoolRow pool, int maxRunning) {
+        this.session = session;
+        this.dialect = pool.database().dialect();
+        this.pool = pool;
+        this.maxRunning = maxRunning;
+    }
+
+    KeyTable.Round run() throws SQLException {
+        List<Result> start = session.run(List.of(
+                Sql.of("select pool from {schema}.pooled_pools where ? for update skip locked", pool.condition()),
+                Sql.of(
+                        "select id, key_hash, duplicate_hash from {schema}.pooled_wakeups where pool = ? order by pool, id fetch first ? rows only",
+                        pool.pool(),
+                        Sql.literal(WAKE_UPS))));
+        List<Row> all = start.get(1).rows();
+        List<Row> taken = takeSome(all);
+        boolean more = taken.size() < all.size() || all.size() == WAKE_UPS;
+        if (taken.isEmpty() || start.get(0).count() == 0) {
+            return new KeyTable.Round(taken.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.CONTENDED, Set.of(), more);
+        }
+        List<WakeUp> wakeUps = taken.stream()
+                .map(row -> new WakeUp(pool.pool(), row.text("key_hash"), row.textOrNull("duplicate_hash")))
+                .distinct()
+                .toList();
+        merge(wakeUps.stream().filter(wakeUp -> wakeUp.duplicateHash() != null).toList());
+        List<KeyLine> lines = linesOf(wakeUps);
+        List<KeyedRow> promoted =
+                lines.stream().flatMap(line -> line.promoted().stream()).toList();
+
+        List<Sql> changes = new ArrayList<>();
+        changes.add(dialect.deleteWakeUps(
+                pool.pool(), taken.stream().map(row -> row.number("id")).toList()));
+        changes.addAll(WakeUp.insertions(dialect, postponed.stream()));
+        changes.addAll(demotionOf(
+                lines.stream().flatMap(line -> line.demoted().stream()).toList()));
+        changes.addAll(promotionOf(promoted));
+        session.run(changes);
+
+        boolean goesOn = hasMoreToMerge || (more && !postponed.containsAll(wakeUps));
+        return new KeyTable.Round(
+                goesOn ? KeyTable.Next.MORE : postponed.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.POSTPONED,
+                promoted.stream().map(KeyedRow::method).collect(Collectors.toSet()),
+                hasMoreToMerge || (goesOn && lines.stream().anyMatch(KeyLine::hasMore)));
+    }
+
+    private List<Row> takeSome(List<Row> wakeUps) {
+        long limit = Math.max(Math.min(KEYS, ROWS / (3L * maxRunning)), 1);
+        Set<String> distinct = new HashSet<>();
+        return wakeUps.stream()
+                .takeWhile(row -> {
+                    distinct.add(row.text("key_hash") + row.textOrNull("duplicate_hash"));
+                    return distinct.size() <= limit;
+                })
+                .toList();
+    }
+
+    private void merge(List<WakeUp> wakeUps) throws SQLException {
+        if (wakeUps.isEmpty()) {
+            return;
+        }
+        int each = ROWS / wakeUps.size();
+        Map<String, List<KeyedRow>> groups = waitingDuplicates(wakeUps, each);
+        groups.values()
+                .removeIf(
+                        group -> group.size() < 2 || group.get(group.size() - 1).duplicates() == null);
+        Set<String> locked = lock(groups.values().stream().flatMap(List::stream));
+        List<KeyedRow> displaced = new ArrayList<>();
+        for (WakeUp wakeUp : wakeUps) {
+            List<KeyedRow> group = groups.getOrDefault(wakeUp.duplicateHash(), List.of());
+            if (!group.stream().allMatch(row -> locked.contains(row.row().id()))) {
+                postponed.add(wakeUp);
+            } else if (!group.isEmpty()) {
+                int last = group.size() - 1;
+                displaced.addAll(
+                        group.get(last).duplicates() == Duplicates.KEEP_LAST
+                                ? group.subList(0, last)
+                                : group.subList(1, last + 1));
+                if (group.size() > each) {
+                    postponed.add(wakeUp);
+                    hasMoreToMerge = true;
+                }
+            }
+        }
+        if (!displaced.isEmpty()) {
+            session.run(dialect.deleteUnlocked(versionsOf(displaced)));
+            // A method that has moved has calls in the line of its old pool.
+            displaced.stream()
+                    .map(KeyedRow::key)
+                    .filter(key -> !key.pool().equals(pool.pool()))
+                    .forEach(postponed::add);
+        }
+    }
+
+    /** The first few of each group and its last, in their order. */
+    private Map<String, List<KeyedRow>> waitingDuplicates(List<WakeUp> wakeUps, int each) throws SQLException {
+        List<String> hashes = wakeUps.stream()
+                .map(wakeUp -> requireNonNull(wakeUp.duplicateHash()))
+                .distinct()
+                .toList();
+        BiFunction<String, Integer, Sql> query = (direction, limit) -> dialect.forEach(
+                hashes,
+                hash -> Sql.of(
+                        "select ? from ? where duplicate_hash = ? and key_hash is not null and ? ? fetch first ? rows only",
+                        KeyedRow.COLUMNS,
+                        dialect.tasksBy("pooled_tasks_duplicate"),
+                        hash,
+                        KeyedRow.HAS_NOT_BEGUN,
+                        dialect.orderBy(List.of("duplicate_hash"), "sequence_number", direction),
+                        Sql.literal(limit)));
+        return read(List.of(query.apply("asc", each), query.apply("desc", 1)))
+                .collect(Collectors.groupingBy(KeyedRow::duplicateHash));
+    }
+
+    private List<KeyLine> linesOf(List<WakeUp> wakeUps) throws SQLException {
+        Set<String> unsettled = postponed.stream().map(WakeUp::keyHash).collect(Collectors.toSet());
+        List<String> keys = wakeUps.stream()
+                .map(WakeUp::keyHash)
+                .distinct()
+                .filter(key -> !unsettled.contains(key))
+                .toList();
+        if (keys.isEmpty()) {
+            return List.of();
+        }
+        // Each head may keep one of the queued rows from its turn, by being its duplicate.
+        Map<String, List<KeyedRow>> rows = read(List.of(
+                        first(keys, Stage.HEAD, Integer.MAX_VALUE), first(keys, Stage.QUEUED, 2L * maxRunning)))
+                .collect(Collectors.groupingBy(row -> row.key().keyHash()));
+        List<KeyLine> wanted = keys.stream()
+                .map(key -> KeyLine.of(rows.getOrDefault(key, List.of()), maxRunning))
+                .toList();
+        Set<String> locked = lock(wanted.stream().flatMap(KeyLine::changed));
+        List<KeyLine> possible =
+                wanted.stream().map(line -> line.limitedTo(locked)).toList();
+        for (int i = 0; i < keys.size(); i++) {
+            if (!possible.get(i).equals(wanted.get(i))) {
+                postponed.add(new WakeUp(pool.pool(), keys.get(i), null));
+            }
+        }
+        return possible;
+    }
+
+    private Sql first(List<String> keys, Stage stage, long limit) {
+        return dialect.forEach(
+                keys,
+                key -> Sql.of(
+                        "select ? from ? where key_hash = ? and pool = ? and stage = ? ? fetch first ? rows only",
+                        KeyedRow.COLUMNS,
+                        dialect.tasksBy("pooled_tasks_key"),
+                        key,
+                        pool.pool(),
+                        stage.literal(),
+                        dialect.orderBy(List.of("key_hash", "pool", "stage"), "sequence_number", "asc"),
+                        Sql.literal(limit)));
+    }
+
+    /** In the order in which they were stored. Of a row that two queries find, the later reading counts. */
+    private Stream<KeyedRow> read(List<Sql> queries) throws SQLException {
+        Map<String, KeyedRow> byId = new HashMap<>();
+        session.run(queries)
+                .forEach(result -> result.map(KeyedRow::of)
+                        .forEach(row -> byId.put(row.row().id(), row)));
+        return byId.values().stream().sorted(Comparator.comparingLong(KeyedRow::number));
+    }
+
+    /** Returns the ids of those that are as they were read, and that nobody else has locked. */
+    private Set<String> lock(Stream<KeyedRow> rows) throws SQLException {
+        List<RowVersion> versions = versionsOf(rows.toList());
+        return versions.isEmpty()
+                ? Set.of()
+                : Set.copyOf(session.run(dialect.lockUnlocked(versions)).map(row -> row.text("locked_id")));
+    }
+
+    /** A new head is due now, which puts its key at the back of the pool's line. Those of one round are a microsecond apart. */
+    private List<Sql> promotionOf(List<KeyedRow> rows) {
+        Sql position =
+                dialect.positionIn(rows.stream().map(row -> row.row().id()).toList());
+        return update(
+                rows,
+                Sql.of(
+                        "stage = ?, execution_time = ? - ? + ?",
+                        Stage.HEAD.literal(),
+                        dialect.now(),
+                        rows.size(),
+                        position));
+    }
+
+    private List<Sql> demotionOf(List<KeyedRow> rows) {
+        return update(
+                rows,
+                Sql.of(
+                        "stage = ?, execution_time = ? + coalesce(due_time, 0)",
+                        Stage.QUEUED.literal(),
+                        Stage.QUEUED.offset()));
+    }
+
+    private List<Sql> update(List<KeyedRow> rows, Sql assignments) {
+        return rows.isEmpty() ? List.of() : List.of(dialect.updateUnlocked(versionsOf(rows), assignments, Sql.ALWAYS));
+    }
+
+    private static List<RowVersion> versionsOf(List<KeyedRow> rows) {
+        return rows.stream().map(KeyedRow::row).toList();
+    }
+}
