@@ -97,6 +97,8 @@
             </activation>
             <properties>
                 <quarkus.pooled.endpoint-enabled>true</quarkus.pooled.endpoint-enabled>
+                <quarkus.pooled.events.profile>common</quarkus.pooled.events.profile>
+                <quarkus.pooled.stored.profile>common</quarkus.pooled.stored.profile>
                 <quarkus.pooled.probe.profile>common</quarkus.pooled.probe.profile>
                 <quarkus.pooled.probe-timed.profile>common</quarkus.pooled.probe-timed.profile>
             </properties>

@@ -2,6 +2,7 @@ package dev.pooled.durable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -60,7 +61,11 @@ record Database(String url) {
             while (found.next()) {
                 List<String> row = new ArrayList<>();
                 for (int i = 1; i <= found.getMetaData().getColumnCount(); i++) {
-                    row.add(found.getString(i));
+                    row.add(
+                            found.getMetaData().getColumnName(i).matches("(?i)task_data|last_error")
+                                            && found.getBytes(i) != null
+                                    ? new String(found.getBytes(i), UTF_8)
+                                    : found.getString(i));
                 }
                 rows.add(row);
             }
@@ -102,6 +107,13 @@ record Database(String url) {
         return client;
     }
 
+    /** The files hold what the first release of each format wrote. They never change. */
+    static List<String> linesOf(String fixture) throws IOException {
+        try (var file = Thread.currentThread().getContextClassLoader().getResourceAsStream(fixture)) {
+            return new String(file.readAllBytes(), UTF_8).lines().toList();
+        }
+    }
+
     /** Adds whole rows from tab-separated lines, the first of which names the columns. */
     void load(List<String> lines) {
         List<String> columns = List.of(lines.get(0).split("\t"));
@@ -125,7 +137,14 @@ record Database(String url) {
         return cell.equals("null")
                 ? null
                 : switch (column) {
-                    case "task_instance", "task_name", "pool", "picked_by" -> cell;
+                    case "task_instance",
+                            "task_name",
+                            "pool",
+                            "picked_by",
+                            "key_hash",
+                            "duplicate_hash",
+                            "duplicates",
+                            "stage" -> cell;
                     case "task_data", "last_error" -> cell.getBytes(UTF_8);
                     case "picked" -> Boolean.valueOf(cell);
                     default -> Long.valueOf(cell);

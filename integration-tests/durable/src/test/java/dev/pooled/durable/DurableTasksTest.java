@@ -5,7 +5,6 @@ import static dev.pooled.StoredTask.State.RUNNING;
 import static dev.pooled.StoredTask.State.WAITING;
 import static dev.pooled.durable.Database.PATIENCE;
 import static dev.pooled.durable.Database.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -245,16 +244,9 @@ class DurableTasksTest {
         assertThat(seenWhenIdle()).isEmpty();
     }
 
-    /** The files hold what the first release of the format wrote. They never change. */
-    private static List<String> linesOf(String fixture) throws IOException {
-        try (var file = Thread.currentThread().getContextClassLoader().getResourceAsStream(fixture)) {
-            return new String(file.readAllBytes(), UTF_8).lines().toList();
-        }
-    }
-
     @Test
     void wholeRowsOfTheFirstFormatKeepTheirState() throws IOException {
-        database.load(linesOf("format-1-rows.tsv"));
+        database.load(Database.linesOf("format-1-rows.tsv"));
 
         assertThat(tasks.list("jobs", WAITING, 9))
                 .map(StoredTask::due)
@@ -268,7 +260,7 @@ class DurableTasksTest {
 
     @Test
     void callsOfTheFirstFormatAreRead() throws IOException {
-        linesOf("format-1.tsv").stream()
+        Database.linesOf("format-1.tsv").stream()
                 .map(line -> line.split("\t"))
                 .forEach(row -> database.store(row[0], "jobs", 1, List.of(row[1])));
 

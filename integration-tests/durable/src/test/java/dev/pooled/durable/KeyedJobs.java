@@ -139,6 +139,11 @@ class KeyedJobs {
         seen.add(String.valueOf(System.nanoTime()));
     }
 
+    @Pooled(value = "daily", durable = true)
+    void daily(@PoolKey String key) {
+        run(key);
+    }
+
     @Pooled(value = "single", attempts = 2)
     CompletableFuture<Void> inMemory() {
         seen.add("in memory");

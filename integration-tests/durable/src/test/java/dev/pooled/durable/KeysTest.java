@@ -16,6 +16,7 @@ import io.quarkus.arc.Arc;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.test.QuarkusUnitTest;
 import jakarta.inject.Inject;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -50,6 +51,7 @@ class KeysTest {
                             quarkus.pooled.single.retry.delay=1h
                             quarkus.pooled.pairs.max-size=8
                             quarkus.pooled.pairs.per-key.max-running=2
+                            quarkus.pooled.daily.shared-rate-limit=1/d
                             quarkus.pooled.paced.max-size=8
                             quarkus.pooled.paced.shared-rate-limit=100/2s
                             """), "application.properties"))
@@ -396,5 +398,38 @@ class KeysTest {
         for (int i = 0; i < starts.size(); i++) {
             assertThat(i + 1.0).isLessThanOrEqualTo(50 * ((starts.get(i) - start) / 1e9 + 0.1) + 1);
         }
+    }
+
+    @Test
+    void aPoolIsIdleOnceNothingIsDueThoughItsNextPermitIsFarOff() {
+        database.execute("delete from pooled_pools");
+        jobs.daily("today");
+        assertThat(seenWhenIdle()).containsExactly("today");
+
+        jobs.daily("tomorrow");
+
+        assertThat(pools.awaitIdle(Duration.ofMillis(100))).isFalse();
+        assertThat(tasks.query().state(StoredTask.State.WAITING).count()).isOne();
+    }
+
+    @Test
+    void wholeRowsOfTheSecondFormatKeepTheirStateKeysAndOrder() throws IOException {
+        pools.get("wide").pause();
+        database.load(Database.linesOf("format-2-rows.tsv"));
+        tenant.set("north");
+
+        assertThat(tasks.query().key("é").list(9))
+                .map(task -> task.method() + " " + task.state() + " " + task.attempts())
+                .containsExactlyInAnyOrder("send FAILED 1", "send WAITING 1", "send WAITING 0", "last WAITING 0");
+        assertThat(tasks.query().key(new KeyedJobs.Scoped("north", 7)).count()).isOne();
+        assertThat(List.of(tasks.cancel("last", "é"), tasks.cancel("plain", null), tasks.cancel("keyless", null)))
+                .containsOnly(true);
+        assertThat(tasks.query().key("é").list(9).stream()
+                        .filter(task -> task.arguments().contains("slow")))
+                .singleElement()
+                .matches(task -> tasks.delete("wide", task.id()));
+        tasks.query().retry();
+        pools.get("wide").resume();
+        assertThat(seenWhenIdle()).containsExactlyInAnyOrder("bad", "queued", "scoped");
     }
 }

@@ -19,15 +19,22 @@ public class Partner {
 
     final List<String> events = new CopyOnWriteArrayList<>();
 
+    volatile boolean down;
+
     @Inject
     Tenant tenant;
 
-    /** Fails each event once. */
+    /** Refuses each event once, with either form of {@code Retry-After}, and all of them while it is down. */
     @POST
     public Response receive(String event) {
+        if (down) {
+            return Response.serverError().build();
+        }
         boolean seen = events.contains(event);
         events.add(event);
-        return Response.status(seen ? 204 : 500).build();
+        return Response.status(seen ? 204 : 429)
+                .header("Retry-After", event.equals("paid") ? "0" : "Wed, 21 Oct 2015 07:28:00 GMT")
+                .build();
     }
 
     @GET

@@ -7,10 +7,12 @@ import dev.pooled.DurableTasks;
 import dev.pooled.Outcome;
 import dev.pooled.Pool;
 import dev.pooled.Pools;
-import dev.pooled.StoredTask;
+import dev.pooled.RecentFailure;
+import dev.pooled.RetryAfterException;
 import io.quarkus.test.common.http.TestHTTPResource;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
+import jakarta.persistence.EntityManager;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -18,8 +20,9 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.junit.jupiter.api.Test;
@@ -51,6 +54,21 @@ class RecipesTest {
 
     @Inject
     Reminders reminders;
+
+    @Inject
+    SearchIndex index;
+
+    @Inject
+    NightlyBilling billing;
+
+    @Inject
+    Exports exports;
+
+    @Inject
+    Batches batches;
+
+    @Inject
+    EntityManager database;
 
     @Inject
     Sweeper sweeper;
@@ -96,12 +114,69 @@ class RecipesTest {
     @Test
     void webhooksStayInOrderThroughRetries() throws Throwable {
         long delivered = successesOf("webhooks", () -> {
-            webhooks.deliver(root.resolve("/partner"), "paid");
-            webhooks.deliver(root.resolve("/partner"), "shipped");
+            webhooks.deliver("ann", "paid");
+            webhooks.deliver("ann", "shipped");
         });
 
         assertThat(delivered).isEqualTo(2);
         assertThat(partner.events).containsExactly("paid", "paid", "shipped", "shipped");
+        assertThat(pools.get("webhooks").recentFailures())
+                .map(RecentFailure::cause)
+                .contains(RetryAfterException.class.getName());
+    }
+
+    @Test
+    void supportSendsFailedWebhooksAgain() throws Throwable {
+        partner.down = true;
+        assertThat(successesOf("webhooks", () -> webhooks.deliver("bob", "paid")))
+                .isZero();
+        partner.down = false;
+
+        assertThat(successesOf(
+                        "webhooks",
+                        () -> assertThat(webhooks.sendFailedAgain("bob")).isOne()))
+                .isOne();
+        partner.events.clear();
+    }
+
+    @Test
+    void aBurstOfChangesIndexesAProductOnce() throws Throwable {
+        long indexed = successesOf("io", () -> {
+            IntStream.range(0, 20).forEach(i -> index.reindex(7, Duration.ofMinutes(1)));
+            assertThat(pools.awaitIdle(PATIENCE)).isTrue();
+            assertThat(stored.query().key(7).retry()).isOne();
+        });
+
+        assertThat(indexed).isOne();
+    }
+
+    @Test
+    void aNightIsBilledOnceHoweverManyReplicasFire() throws Throwable {
+        assertThat(successesOf("expensive", () -> IntStream.range(0, 3).forEach(replica -> billing.bill("2030-01-01"))))
+                .isEqualTo(3);
+
+        assertThat(pools.get("expensive").recentFailures()).isEmpty();
+        assertThat(database.createQuery("select id from BilledDay", String.class)
+                        .getResultList())
+                .containsOnlyOnce("2030-01-01");
+    }
+
+    @Test
+    void anExportGoesFromNoneToAllOfItsPages() {
+        pools.get("io").pause();
+        UUID export = exports.start(5);
+        assertThat(exports.percentDone(export)).isZero();
+
+        pools.get("io").resume();
+
+        assertThat(pools.awaitIdle(PATIENCE)).isTrue();
+        assertThat(exports.percentDone(export)).isEqualTo(100);
+    }
+
+    @Test
+    void aBatchSendsOneMail() throws Throwable {
+        assertThat(successesOf("email", () -> batches.start(Collections.nCopies(30, "part"))))
+                .isOne();
     }
 
     @Test
@@ -123,14 +198,15 @@ class RecipesTest {
     }
 
     @Test
-    void aReminderWaitsForItsTime() throws Throwable {
-        long sent = successesOf("email", () -> {
-            reminders.remind("now@example.com", Instant.now());
-            reminders.remind("later@example.com", Instant.now().plus(Duration.ofDays(7)));
-        });
+    void aSecondCallMovesAReminder() throws Throwable {
+        UUID cart = UUID.randomUUID();
+        assertThat(successesOf("email", () -> reminders.remind(cart, Duration.ofDays(7))))
+                .isZero();
 
-        assertThat(sent).isOne();
-        assertThat(stored.count("email", StoredTask.State.WAITING)).isOne();
+        assertThat(successesOf("email", () -> reminders.remind(cart, Duration.ZERO)))
+                .isOne();
+
+        assertThat(stored.query().key(cart).count()).isZero();
     }
 
     @Test

@@ -11,7 +11,7 @@ import jakarta.inject.Singleton;
 import java.net.URI;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stands in for the partner, with a server on loopback that fails every fourth request. */
+/** Stands in for the partner, with a server on loopback that refuses every fourth request, and every event that is rude. */
 @Singleton
 class PartnerStub {
 
@@ -30,11 +30,15 @@ class PartnerStub {
 
     private void answer(HttpServerRequest request) {
         request.bodyHandler(event -> {
-            boolean fails = requests.incrementAndGet() % 4 == 0;
+            boolean fails =
+                    requests.incrementAndGet() % 4 == 0 || event.toString().equals("rude");
             if (!fails) {
                 Log.infof("The partner got %s for %s", event.toString().replaceAll("\\p{Cntrl}", "?"), request.path());
             }
-            request.response().setStatusCode(fails ? 503 : 204).endAndForget();
+            request.response()
+                    .setStatusCode(fails ? 429 : 204)
+                    .putHeader("Retry-After", "0")
+                    .endAndForget();
         });
     }
 }

@@ -29,19 +29,50 @@ class BackgroundWorkIT {
     }
 
     @Test
-    void eachCustomersWebhooksArriveInOrderThoughThePartnerFailsAndTheShopStops() throws Exception {
+    void eachCustomersWebhooksArriveInOrderThroughRefusalsAndADeploy() throws Exception {
+        List<String> events = IntStream.range(0, 20).mapToObj(i -> "event-" + i).toList();
         shop = new Shop(folder, Map.of());
+        shop.send("POST", "/customers/ann/events", "rude");
+        events.forEach(event -> Stream.of("ann", "bob")
+                .forEach(customer -> shop.send("POST", "/customers/" + customer + "/events", event)));
+        shop.terminate();
+        String before = shop.log();
+
+        shop = new Shop(folder, Map.of());
+
+        for (String customer : List.of("ann", "bob")) {
+            Shop.eventually(() -> assertThat(Pattern.compile("The partner got (.+) for /" + customer)
+                            .matcher(before + shop.log())
+                            .results())
+                    .map(line -> line.group(1))
+                    .isEqualTo(events));
+        }
+        assertThat(Stream.of("ann", "bob")
+                        .map(customer -> shop.send("POST", "/customers/" + customer + "/events/retries", "")
+                                .body()))
+                .containsExactly("1", "0");
+    }
+
+    @Test
+    void inMemoryEachCustomersEventsArriveInOrderThoughThePartnerFailsAndTheShopStops() throws Exception {
+        shop = new Shop(
+                folder,
+                Map.of(
+                        "QUARKUS_POOLED_EVENTS_PER_KEY_RATE_LIMIT",
+                        "20/s",
+                        "QUARKUS_POOLED_EVENTS_RETRY_DELAY",
+                        "100ms"));
         List<String> events = IntStream.range(0, 20).mapToObj(i -> "event-" + i).toList();
         for (String event : events) {
             for (String customer : List.of("ann", "bob")) {
-                assertThat(shop.send("POST", "/customers/" + customer + "/events", event)
+                assertThat(shop.send("POST", "/probe/customers/" + customer + "/events", event)
                                 .statusCode())
                         .isEqualTo(202);
             }
         }
         Shop.eventually(() ->
-                assertThat(shop.metrics("webhooks").get("pooled_retries_total")).isPositive());
-        assertThat(shop.metrics("webhooks")).containsEntry("pooled_paused", 0.0);
+                assertThat(shop.metrics("events").get("pooled_retries_total")).isPositive());
+        assertThat(shop.metrics("events")).containsEntry("pooled_paused", 0.0);
 
         shop.terminate();
 
@@ -55,23 +86,25 @@ class BackgroundWorkIT {
     }
 
     @Test
-    void aWebhookThatHasNoRoomIsRefusedAndCounted() throws IOException {
+    void anEventThatHasNoRoomIsRefusedAndCounted() throws IOException {
         shop = new Shop(
                 folder,
                 Map.of(
-                        "QUARKUS_POOLED_WEBHOOKS_PAUSED",
+                        "QUARKUS_POOLED_EVENTS_REJECTION_POLICY",
+                        "abort",
+                        "QUARKUS_POOLED_EVENTS_PAUSED",
                         "true",
-                        "QUARKUS_POOLED_WEBHOOKS_PER_KEY_QUEUE_CAPACITY",
+                        "QUARKUS_POOLED_EVENTS_PER_KEY_QUEUE_CAPACITY",
                         "1"));
 
         assertThat(Stream.of("ann", "ann", "bob")
-                        .map(customer -> shop.send("POST", "/customers/" + customer + "/events", "event")
+                        .map(customer -> shop.send("POST", "/probe/customers/" + customer + "/events", "event")
                                 .statusCode()))
                 .containsExactly(202, 503, 202);
-        assertThat(shop.metrics("webhooks"))
+        assertThat(shop.metrics("events"))
                 .containsEntry("pooled_paused", 1.0)
                 .containsEntry(
-                        "pooled_method_failures_total{class=\"dev.pooled.shop.Webhooks\",method=\"deliver\",outcome=\"rejected\"}",
+                        "pooled_method_failures_total{class=\"dev.pooled.shop.probes.InMemoryEvents\",method=\"deliver\",outcome=\"rejected\"}",
                         1.0);
     }
 

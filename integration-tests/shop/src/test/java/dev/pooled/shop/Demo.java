@@ -33,13 +33,15 @@ public final class Demo {
             System.out.printf("%nSending kill -9, and starting again to take its orders over...%n");
         }
         long stored;
+        long failed;
         try (Shop shop = new Shop(folder, SETTINGS)) {
             Shop.eventually(() -> assertThat(shop.get("/reports/sales")).contains("\"unpaid\":0"));
             shop.terminate();
             stored = shop.rows("PaidOrder");
+            failed = shop.rows("pooled_tasks where task_name like '%#place'");
         }
-        System.out.printf("%nOrders accepted:        %d%nOrders in the database: %d%n", accepted, stored);
-        System.exit(accepted > 0 && accepted == stored ? 0 : 1);
+        System.out.printf("%nOrders accepted:        %d%nOrders in the database: %d%nOrders that failed, as a repeat would on its primary key: %d%n", accepted, stored, failed);
+        System.exit(accepted > 0 && accepted == stored && failed == 0 ? 0 : 1);
     }
 
     /** Returns the orders that have been accepted in all. */

@@ -160,7 +160,8 @@ class FeaturesIT {
     @Test
     void aDurableTaskGetsItsArgumentsAndItsCallerBack() {
         assertThat(shop.get("/probe/durable"))
-                .isEqualTo("admin Page[items=[Item[name=tea, day=1970-01-01]]] [1] null PT0.001S");
+                .isEqualTo(
+                        "admin Page[items=[Item[name=tea, day=1970-01-01]]] [1] {Shelf[room=b, number=2]=kept} null PT0.001S");
     }
 
     @Test
@@ -180,7 +181,12 @@ class FeaturesIT {
                 "executor_pool_core_threads", 10.0,
                 "executor_pool_max_threads", 33.0,
                 "pooled_caller_runs_total", 0.0));
-        Stream.of("pooled_pending_stages", "pooled_paused", "pooled_retries_total", "pooled_stored_lag")
+        Stream.of(
+                        "pooled_pending_stages",
+                        "pooled_paused",
+                        "pooled_retries_total",
+                        "pooled_stored_lag",
+                        "pooled_stored_due")
                 .forEach(meter -> expected.put(meter, 0.0));
         Stream.of("waiting", "running", "failed")
                 .forEach(state -> expected.put("pooled_stored{state=\"" + state + "\"}", 0.0));

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -114,8 +115,10 @@ public class ProbeResource {
     public String durable() {
         context("admin");
         stored.take(
+                new StoredWork.Shelf("a", 1),
                 new StoredWork.Page<>(List.of(new StoredWork.Item("tea", LocalDate.EPOCH))),
                 new int[] {1},
+                Map.of(new StoredWork.Shelf("b", 2), new StoredWork.Secret().with("kept")),
                 null,
                 Duration.ofMillis(1));
         return stored.seen.join();

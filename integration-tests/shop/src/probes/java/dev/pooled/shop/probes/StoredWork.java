@@ -1,5 +1,7 @@
 package dev.pooled.shop.probes;
 
+import dev.pooled.Duplicates;
+import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.RunAt;
 import io.quarkus.security.identity.SecurityIdentity;
@@ -9,6 +11,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,23 @@ import org.jspecify.annotations.Nullable;
 class StoredWork {
 
     record Item(String name, LocalDate day) {}
+
+    record Shelf(String room, int number) {}
+
+    /** Only its field has its value. */
+    static class Secret {
+        private String text = "";
+
+        Secret with(String value) {
+            text = value;
+            return this;
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
 
     record Page<T>(List<T> items) {}
 
@@ -27,10 +47,16 @@ class StoredWork {
         this.identity = identity;
     }
 
-    @Pooled(durable = true)
+    @Pooled(value = "stored", durable = true, duplicates = Duplicates.KEEP_LAST)
     @RolesAllowed("admin")
-    void take(Page<Item> page, int[] numbers, @Nullable String nothing, @RunAt Duration wait) {
-        seen.complete(identity.getPrincipal().getName() + " " + page + " " + Arrays.toString(numbers) + " " + nothing
-                + " " + wait);
+    void take(
+            @PoolKey Shelf shelf,
+            Page<Item> page,
+            int[] numbers,
+            Map<Shelf, Secret> secrets,
+            @Nullable String nothing,
+            @RunAt Duration wait) {
+        seen.complete(identity.getPrincipal().getName() + " " + page + " " + Arrays.toString(numbers) + " " + secrets
+                + " " + nothing + " " + wait);
     }
 }

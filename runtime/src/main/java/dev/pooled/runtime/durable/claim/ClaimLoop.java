@@ -86,7 +86,7 @@ final class ClaimLoop {
         long waited = threads.now() - passBeganAt;
         return waited > SILENCE_NANOS
                 ? Optional.of("its database has not answered for " + NANOSECONDS.toSeconds(waited) + " s")
-                : Optional.ofNullable(failure).map(ErrorText::describe);
+                : Optional.ofNullable(failure).map(ErrorText::describe).or(keys::problem);
     }
 
     private void pass() {

@@ -6,19 +6,24 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.runtime.durable.sql.KeyTable;
 import dev.pooled.runtime.engine.Alarm;
+import dev.pooled.runtime.engine.Texts;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
 /** Decides when this replica settles the keys of each pool, and looks for keyed tasks whose time has come. */
 final class KeyTurns {
+
+    private static final Logger LOG = Logger.getLogger(KeyTurns.class);
 
     private static final long FIRST_BACKOFF_NANOS = MILLISECONDS.toNanos(2);
     private static final long LAST_BACKOFF_NANOS = MILLISECONDS.toNanos(250);
@@ -37,6 +42,7 @@ final class KeyTurns {
     private final LongSupplier clock;
 
     private final Set<String> woken = ConcurrentHashMap.newKeySet();
+    private final Map<String, RuntimeException> failures = new ConcurrentHashMap<>();
     private final AtomicBoolean hasNewTime = new AtomicBoolean();
 
     // Used by the claiming thread alone.
@@ -102,7 +108,7 @@ final class KeyTurns {
     }
 
     private void settle(String pool, Unsettled state) {
-        KeyTable.Round round = table.settle(pool, maxRunning.applyAsInt(pool));
+        KeyTable.Round round = tryToSettle(pool);
         // Another replica may have made heads of what this one has woken.
         Stream.concat(
                         Stream.of(pool),
@@ -124,6 +130,28 @@ final class KeyTurns {
                 state.backoff = Math.min(2 * state.backoff, LAST_BACKOFF_NANOS);
             }
         }
+    }
+
+    /** A fault of one pool's keys must not stop the other tasks. If the database is down, the claims find that out. */
+    private KeyTable.Round tryToSettle(String pool) {
+        try {
+            KeyTable.Round round = table.settle(pool, maxRunning.applyAsInt(pool));
+            failures.remove(pool);
+            return round;
+        } catch (RuntimeException e) {
+            if (failures.put(pool, e) == null) {
+                LOG.warnf(
+                        e,
+                        "The keys of pool %s cannot be given their turns, and will be when they can",
+                        Texts.forLog(pool));
+            }
+            return new KeyTable.Round(KeyTable.Next.POSTPONED, Set.of(), false);
+        }
+    }
+
+    /** Why keyed tasks cannot be claimed, if so. */
+    Optional<String> problem() {
+        return failures.values().stream().findAny().map(ErrorText::describe);
     }
 
     /** When there is more to do. */

@@ -46,9 +46,12 @@ final class PoolIntake {
     @GuardedBy("this")
     private boolean anyDue;
 
-    /** Whether this replica knows of tasks that it has yet to look for. Unlike {@link #busy}, this lasts through a pause. */
+    /** Whether this replica knows of tasks that it has yet to look for. Unlike {@link #busy}, this lasts while there is no room. */
     @GuardedBy("this")
     private boolean expected;
+
+    @GuardedBy("this")
+    private boolean hadNoRoom;
 
     /** Lets {@code awaitIdle} wait for a call that has been stored here and not claimed yet. */
     @GuardedBy("this")
@@ -93,6 +96,7 @@ final class PoolIntake {
     synchronized void expect() {
         anyDue = true;
         expected = true;
+        hadNoRoom = false;
         if (busy == null && !closed) {
             busy = engine.keepBusy();
         }
@@ -121,6 +125,7 @@ final class PoolIntake {
         int room = free > 0 ? rate.limit(free) : 0;
         synchronized (this) {
             anyDue = room == 0;
+            hadNoRoom = room == 0;
         }
         return room;
     }
@@ -190,8 +195,10 @@ final class PoolIntake {
 
     /** Called after each pass. The keys are settled unless wake-ups are left. */
     synchronized void letIdleUnlessDue(BooleanSupplier keysAreSettled) {
-        expected &= anyDue || !keysAreSettled.getAsBoolean();
-        if (busy != null && (!expected || closed || engine.isPaused())) {
+        boolean settled = keysAreSettled.getAsBoolean();
+        expected &= anyDue || !settled;
+        // With no room, as under a slow rate, it may be long until a claim finds that nothing is due.
+        if (busy != null && (!expected || closed || (settled && hadNoRoom) || engine.isPaused())) {
             busy.run();
             busy = null;
         }

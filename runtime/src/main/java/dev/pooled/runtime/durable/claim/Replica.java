@@ -144,11 +144,14 @@ public final class Replica {
                 || loop.problem().isPresent()) {
             return Alarm.NEVER;
         }
-        long wait = pool.expectsTasks()
-                ? 0
-                : table.untilNextRetry(pool.methodIds())
-                        .map(NANOSECONDS::convert)
-                        .orElse(Alarm.NEVER);
+        long wait;
+        try {
+            wait = table.untilNextRetry(pool.methodIds(), pool.expectsTasks())
+                    .map(NANOSECONDS::convert)
+                    .orElse(Alarm.NEVER);
+        } catch (DatabaseException outage) {
+            return Alarm.NEVER;
+        }
         if (wait == 0) {
             pool.poll();
             loop.wake();

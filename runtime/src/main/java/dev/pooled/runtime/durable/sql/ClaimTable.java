@@ -138,15 +138,21 @@ public final class ClaimTable {
                 error.getBytes(UTF_8));
     }
 
-    /** The time until the next retry of these methods that is waiting, or zero if this replica is running one. */
-    public Optional<Duration> untilNextRetry(List<String> methods) {
+    /**
+     * The time until the next retry of these methods, or zero if this replica is running one of their tasks.
+     *
+     * @param anyDue whether a first attempt counts too, if it is due
+     */
+    public Optional<Duration> untilNextRetry(List<String> methods, boolean anyDue) {
+        Sql now = dialect.now();
         Sql query = Sql.of(
                 "select min(execution_time) - ? as until_due from {schema}.pooled_tasks where task_name in (?)"
-                        + " and consecutive_failures > 0 and (? or picked_by = ?)",
-                dialect.now(),
+                        + " and (picked_by = ? or ? and (consecutive_failures > 0 or execution_time <= ?))",
+                now,
                 Sql.list(methods.stream()),
+                replica,
                 IS_CLAIMABLE,
-                replica);
+                anyDue ? now : Sql.literal(-1));
         return database.run(query).rows().stream()
                 .filter(row -> row.has("until_due"))
                 .map(row -> Duration.of(Math.max(row.number("until_due"), 0), ChronoUnit.MICROS))

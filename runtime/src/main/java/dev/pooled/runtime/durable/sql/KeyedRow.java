@@ -3,6 +3,7 @@ package dev.pooled.runtime.durable.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Duplicates;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,7 @@ record KeyedRow(
                 RowVersion.of(row),
                 row.text("task_name"),
                 requireNonNull(WakeUp.of(row)),
-                row.text("duplicate_hash"),
+                Objects.requireNonNullElse(row.textOrNull("duplicate_hash"), ""),
                 row.has("duplicates")
                         ? row.text("duplicates").equals(Duplicates.KEEP_LAST.name())
                                 ? Duplicates.KEEP_LAST

@@ -210,7 +210,7 @@ final class PostgreSql extends Dialect {
         return Sql.of("""
                 delete from {schema}.pooled_wakeups where ctid = any(array(
                     select wakeup.ctid from unnest(?::bigint[]) wanted (number), lateral (
-                        select ctid from {schema}.pooled_wakeups where pool = ? and id = wanted.number limit 1) wakeup))""", ids.stream().mapToLong(Long::longValue).toArray(), pool);
+                        select ctid from {schema}.pooled_wakeups where pool = ? and id = wanted.number for update skip locked) wakeup))""", ids.stream().mapToLong(Long::longValue).toArray(), pool);
     }
 
     @Override

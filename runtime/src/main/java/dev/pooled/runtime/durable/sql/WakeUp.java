@@ -21,7 +21,7 @@ public record WakeUp(String pool, String keyHash, @Nullable String duplicateHash
                 ? new WakeUp(
                         task.text("pool"),
                         task.text("key_hash"),
-                        task.has("duplicates") ? task.text("duplicate_hash") : null)
+                        task.has("duplicates") ? task.textOrNull("duplicate_hash") : null)
                 : null;
     }
 

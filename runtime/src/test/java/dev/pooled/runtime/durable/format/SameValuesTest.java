@@ -27,6 +27,8 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.util.StdConverter;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -39,6 +41,7 @@ import java.util.Comparator;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -299,18 +302,24 @@ class SameValuesTest {
                 .add(DecimalNode.valueOf(new BigDecimal("19.90")))
                 .add(DecimalNode.valueOf(new BigDecimal("1E+30")))
                 .add(DecimalNode.valueOf(BigDecimal.TEN));
-        Set<String> many = IntStream.range(0, 200).mapToObj(String::valueOf).collect(Collectors.toSet());
+        Set<String> many = IntStream.range(0, 30).mapToObj(String::valueOf).collect(Collectors.toSet());
         return Stream.of(
                 Arguments.of("skus", Map.of(new Sku("A1"), List.of(new Sku("\"\ud800")))),
                 Arguments.of("day", java.sql.Date.valueOf("2030-02-28")),
                 Arguments.of("day", new java.sql.Date(1_234_567_890_123L)),
                 Arguments.of("time", Time.valueOf("23:59:01")),
-                Arguments.of("timestamp", Timestamp.valueOf("2030-02-28 10:00:00.123456789")),
+                Arguments.of("timestamp", Timestamp.from(Instant.parse("2030-02-28T10:00:00.123456789Z"))),
                 Arguments.of("date", new Date(-99_999_999_999_999L)),
                 Arguments.of(
                         "calendar",
                         GregorianCalendar.from(ZonedDateTime.parse("2030-01-01T23:30-05:00[America/New_York]"))),
-                Arguments.of("calendar", Calendar.getInstance(Locale.US)),
+                Arguments.of(
+                        "calendar",
+                        new Calendar.Builder()
+                                .setLocale(Locale.US)
+                                .setTimeZone(TimeZone.getTimeZone("UTC"))
+                                .setInstant(5)
+                                .build()),
                 Arguments.of("tree", tree),
                 Arguments.of("tree", null),
                 Arguments.of("tree", NullNode.instance),
@@ -334,6 +343,17 @@ class SameValuesTest {
         assertThat(copy).isEqualTo(value);
         if (value instanceof JsonNode) {
             assertThat(copy).hasToString(value.toString());
+        }
+    }
+
+    /** The file has what the first release of the format wrote for these values. It never changes. */
+    @Test
+    void whatTheSecondFormatWroteIsRead() throws IOException {
+        Iterator<Arguments> expected = kept().iterator();
+        for (String line : Files.readAllLines(Path.of("src/test/resources/format-2-arguments.jsonl"))) {
+            Object[] call = expected.next().get();
+            assertThat(calls.read(Methods.class, (String) call[0], line.getBytes(UTF_8)))
+                    .containsExactly(call[1]);
         }
     }
 
