@@ -299,6 +299,38 @@ class KeysTest {
     }
 
     @Test
+    void cancelFindsAReminderThatHasMovedSinceItsTransactionFirstRead() {
+        jobs.keepLast("cart", "old", HOUR);
+
+        inOneTransaction(() -> {
+            assertThat(tasks.query().count()).isOne();
+            QuarkusTransaction.suspendingExisting().run(() -> {
+                jobs.keepLast("cart", "moved", HOUR);
+                eventually(() -> assertThat(stored()).containsExactly("moved"));
+            });
+            assertThat(tasks.cancel("last", "cart")).isTrue();
+        });
+
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void keysThatAreLockedDoNotQueueInFrontOfOthers() {
+        inOneTransaction(() -> IntStream.range(0, 250).forEach(i -> jobs.keepLast("cart " + i, "old", HOUR)));
+        awaitSeen();
+
+        QuarkusTransaction.begin();
+        tasks.query().delete();
+        inOneTransaction(() -> IntStream.range(0, 250).forEach(i -> jobs.keepLast("cart " + i, "new", HOUR)));
+        eventually(() -> assertThat(database.rows("select sign(id), count(*) from pooled_wakeups group by sign(id)"))
+                .containsExactly(List.of("-1", "250")));
+        QuarkusTransaction.rollback();
+
+        awaitSeen();
+        assertThat(tasks.query().count()).isEqualTo(250);
+    }
+
+    @Test
     void queriesSeeAllTenantsAndChangeAnyNumberOfTasks() {
         MDC.put("request", "r-1");
         inOneTransaction(() -> IntStream.range(0, 1_100).forEach(i -> {

@@ -2,6 +2,7 @@ package dev.pooled.durable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.RunAt;
 import io.micrometer.core.instrument.Metrics;
@@ -16,6 +17,7 @@ import jakarta.transaction.Transactional;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -56,6 +58,7 @@ class Replica {
         switch (command) {
             case "note" -> noteNow(number);
             case "later" -> noteLater(number, Duration.ofSeconds(number));
+            case "inLine" -> inLine(1, number);
             case "inMemory" -> inMemory();
             default -> Metrics.globalRegistry.get("pooled.stored").gauges().forEach(gauge -> gauge.value());
         }
@@ -75,6 +78,17 @@ class Replica {
     void noteNow(int task) throws SQLException {
         try (Connection connection = database.getConnection()) {
             note(connection, task);
+        }
+    }
+
+    /** It notes how many of its key have their turn. */
+    @Pooled(value = "work", durable = true, id = "inLine")
+    void inLine(@PoolKey int key, int task) throws SQLException {
+        try (Connection connection = database.getConnection();
+                ResultSet heads = connection
+                        .createStatement()
+                        .executeQuery("select count(*) from pooled_tasks where stage = 'head'")) {
+            System.out.println("in line " + task + " of " + (heads.next() ? heads.getInt(1) : 0));
         }
     }
 

@@ -197,7 +197,7 @@ class ReplicasTest {
 
             eventually(() -> assertThat(runs("true")).isOne());
             assertThat(database.rows("select consecutive_failures, version from pooled_tasks"))
-                    .containsExactly(List.of("0", "4"));
+                    .containsExactly(List.of("0", "2"));
         }
     }
 

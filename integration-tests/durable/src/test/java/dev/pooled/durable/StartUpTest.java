@@ -184,4 +184,20 @@ class StartUpTest {
 
         awaitRuns(1);
     }
+
+    @Test
+    void storedKeysFollowTheirMethodToAnotherPoolAndItsLimit() throws Exception {
+        Cluster.Node old =
+                cluster.start("quarkus.pooled.work.paused=true", "quarkus.pooled.work.per-key.max-running=3");
+        old.tell("inLine 1").tell("inLine 2").tell("inLine 3").tell("inLine 4").await("inLine 4 returned");
+        eventually(() -> assertThat(database.number("select count(*) from pooled_tasks where stage = 'head'"))
+                .isEqualTo(3));
+        old.process.destroyForcibly().waitFor();
+        database.execute("update pooled_tasks set pool = 'earlier' where stage = 'head'");
+
+        Cluster.Node node = cluster.start().await("in line 4");
+
+        assertThat(node.log().lines().filter(line -> line.startsWith("in line")))
+                .containsExactly("in line 1 of 1", "in line 2 of 1", "in line 3 of 1", "in line 4 of 1");
+    }
 }

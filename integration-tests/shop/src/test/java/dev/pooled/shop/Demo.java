@@ -40,7 +40,9 @@ public final class Demo {
             stored = shop.rows("PaidOrder");
             failed = shop.rows("pooled_tasks where task_name like '%#place'");
         }
-        System.out.printf("%nOrders accepted:        %d%nOrders in the database: %d%nOrders that failed, as a repeat would on its primary key: %d%n", accepted, stored, failed);
+        System.out.printf(
+                "%nOrders accepted:        %d%nOrders in the database: %d%nOrders that failed, as a repeat would on its primary key: %d%n",
+                accepted, stored, failed);
         System.exit(accepted > 0 && accepted == stored && failed == 0 ? 0 : 1);
     }
 

@@ -35,6 +35,10 @@ public final class Failures {
         return Stream.iterate(failure, Objects::nonNull, Failures::causeOf).limit(100);
     }
 
+    public static Throwable rootOf(Throwable failure) {
+        return causesOf(failure).reduce(failure, (outer, inner) -> inner);
+    }
+
     /** Narayana gives the database's reason for refusing a commit as a suppressed exception. */
     private static @Nullable Throwable causeOf(Throwable failure) {
         try {

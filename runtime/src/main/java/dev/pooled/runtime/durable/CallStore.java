@@ -1,6 +1,5 @@
 package dev.pooled.runtime.durable;
 
-import dev.pooled.Duplicates;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.StoredContext;
@@ -94,7 +93,7 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
 
     private NewTask.@Nullable Key keyOf(DurableMethod method, List<@Nullable Object> arguments, StoredContext context) {
         DurableCatalog.Entry entry = method.entry();
-        if (!method.hasKey() && entry.duplicates() == Duplicates.KEEP_ALL) {
+        if (!method.waitsInLine()) {
             return null;
         }
         String key = keys.hashOf(method.hasKey() ? arguments.get(entry.keyPosition()) : null);
@@ -119,7 +118,7 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
                 problem + " in the caller's transaction"
                         + (isSecondDataSource
                                 ? ", which already uses another data source. Name that one in quarkus.pooled.durable.datasource, or set jdbc.transactions=xa on both."
-                                : ": " + failure.getMessage()),
+                                : ": " + Failures.rootOf(failure).getMessage()),
                 failure);
     }
 

@@ -78,11 +78,6 @@ public class DurableTasksBean implements DurableTasks {
     @Override
     public boolean cancel(String method, @Nullable Object key) {
         requireWorkerThread();
-        DurableMethod known = runtime.methods().get(method);
-        if (key != null && known != null && !known.hasKey()) {
-            throw new IllegalArgumentException(
-                    method + " has no @PoolKey, so its calls are cancelled with the key null.");
-        }
         Contexts contexts = runtime.contexts();
         Map<String, Map<String, String>> own = contexts.separating(contexts.store());
         StoredQuery calls = query().method(method);
@@ -92,9 +87,15 @@ public class DurableTasksBean implements DurableTasks {
             // A call that joins no line has no hash, so that storing it costs nothing more.
             deleted += calls.noKey()
                     .change(
-                            StoredTasks.Change.DELETE,
+                            StoredTasks.Change.Plain.DELETE,
                             data -> own.equals(contexts.separating(
                                     StoredCall.parseIfPossible(data).context())));
+        }
+        // A call that was stored while the method still had a key is cancelled by that.
+        DurableMethod known = runtime.methods().get(method);
+        if (deleted == 0 && key != null && known != null && !known.hasKey()) {
+            throw new IllegalArgumentException(
+                    method + " has no @PoolKey, so its calls are cancelled with the key null.");
         }
         return deleted > 0;
     }

@@ -87,12 +87,12 @@ final class StoredQuery implements TaskQuery {
 
     @Override
     public long retry() {
-        return change(StoredTasks.Change.RETRY, null);
+        return change(StoredTasks.Change.Plain.RETRY, null);
     }
 
     @Override
     public long delete() {
-        return change(StoredTasks.Change.DELETE, null);
+        return change(StoredTasks.Change.Plain.DELETE, null);
     }
 
     long change(StoredTasks.Change change, @Nullable Predicate<byte[]> onlyWithData) {
@@ -100,7 +100,7 @@ final class StoredQuery implements TaskQuery {
         long changed = tasks.withTable(
                 joinsTransaction, table -> table.change(change, filter.apply(table), onlyWithData, woken::add));
         if (changed > 0) {
-            tasks.announce(joinsTransaction, woken, change == StoredTasks.Change.RETRY);
+            tasks.announce(joinsTransaction, woken, change == StoredTasks.Change.Plain.RETRY);
         }
         return changed;
     }

@@ -189,7 +189,7 @@ final class ClaimLoop {
             pool.withdrawIfPaused();
         }
         // The replies to their claims were lost, so they never ran.
-        boolean anyGivenBack = table.giveBack(List.copyOf(unknown)) > 0;
+        boolean anyGivenBack = table.unclaim(List.copyOf(unknown)) > 0;
         boolean anyTakenOver = heartbeat.mayTakeOver() && takeovers.takeOverOrphans();
         if (anyGivenBack || anyTakenOver) {
             nextPoll = 0;

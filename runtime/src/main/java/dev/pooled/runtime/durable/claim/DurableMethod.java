@@ -2,6 +2,7 @@ package dev.pooled.runtime.durable.claim;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pooled.Duplicates;
 import dev.pooled.Outcome;
 import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
@@ -68,6 +69,11 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
 
     public boolean hasKey() {
         return entry.keyPosition() != MethodCatalog.NO_KEY;
+    }
+
+    /** Whether its calls wait for those of their key, or for their duplicates. */
+    public boolean waitsInLine() {
+        return hasKey() || entry.duplicates() != Duplicates.KEEP_ALL;
     }
 
     /** Notes a new call, so that its attempts need not go through the public method, where a spy would count each. */

@@ -13,7 +13,9 @@ sealed interface End {
         /** The row was deleted in the task's own transaction. */
         COMMITTED,
         /** The task is to run again, and has used no attempt. */
-        GIVEN_BACK
+        GIVEN_BACK,
+        /** The task has not begun, and its row is to be as it was before the claim. */
+        UNCLAIMED
     }
 
     /** The attempt has failed, and the next one follows after a delay. */

@@ -134,6 +134,8 @@ final class EndWriter {
             return table.failForGood(claim, failure.error());
         } else if (end == End.Plain.GIVEN_BACK) {
             return table.giveBack(List.of(row)) > 0;
+        } else if (end == End.Plain.UNCLAIMED) {
+            return table.unclaim(List.of(row)) > 0;
         }
         return end == End.Plain.COMMITTED || table.deleteAndWake(List.of(claim)) > 0;
     }
@@ -142,7 +144,7 @@ final class EndWriter {
         End end = attempt.end();
         if (end instanceof End.Failure failure) {
             attempt.announce(failure.cause());
-        } else if (end instanceof End.Retry || end == End.Plain.GIVEN_BACK) {
+        } else if (end != End.Plain.SUCCEEDED && end != End.Plain.COMMITTED) {
             pool.expect();
         }
         forget(attempt);

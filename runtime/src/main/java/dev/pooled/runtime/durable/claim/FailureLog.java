@@ -52,7 +52,7 @@ final class FailureLog {
     }
 
     void add(StoredAttempt attempt, Throwable failure, boolean retried) {
-        Throwable root = Failures.causesOf(failure).reduce(failure, (outer, inner) -> inner);
+        Throwable root = Failures.rootOf(failure);
         String thrownAt = Stream.of(root.getStackTrace())
                 .limit(1)
                 .map(frame -> " at " + frame)

@@ -1,9 +1,9 @@
 package dev.pooled.runtime.durable.claim;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.KeyTable;
 import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Texts;
@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
-import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -28,8 +27,11 @@ final class KeyTurns {
     private static final long FIRST_BACKOFF_NANOS = MILLISECONDS.toNanos(2);
     private static final long LAST_BACKOFF_NANOS = MILLISECONDS.toNanos(250);
 
-    /** A pool that has wake-ups, as far as this replica knows. */
-    private static final class Unsettled {
+    /** One of a pool's two queues of wake-ups. */
+    private record WakeUps(String pool, boolean postponed) {}
+
+    /** The state of a queue that is not empty, as far as this replica knows. */
+    private static final class Progress {
         long nextTry;
         long backoff = FIRST_BACKOFF_NANOS;
         boolean holdsClaimsBack;
@@ -38,7 +40,7 @@ final class KeyTurns {
     private final KeyTable table;
     private final Map<String, DurableMethod> methods;
     private final Map<String, PoolIntake> intakes;
-    private final ToIntFunction<String> maxRunning;
+    private final Map<String, Integer> maxRunning;
     private final LongSupplier clock;
 
     private final Set<String> woken = ConcurrentHashMap.newKeySet();
@@ -46,14 +48,16 @@ final class KeyTurns {
     private final AtomicBoolean hasNewTime = new AtomicBoolean();
 
     // Used by the claiming thread alone.
-    private final Map<String, Unsettled> unsettled = new LinkedHashMap<>();
+    private final Map<WakeUps, Progress> unsettled = new LinkedHashMap<>();
     private long nextDue = Alarm.NEVER;
+    private boolean hasBegun;
 
+    /** The limits are by pool. Tasks that were stored for any other keep their order. */
     KeyTurns(
             KeyTable table,
             Map<String, DurableMethod> methods,
             Map<String, PoolIntake> intakes,
-            ToIntFunction<String> maxRunning,
+            Map<String, Integer> maxRunning,
             LongSupplier clock) {
         this.table = table;
         this.methods = methods;
@@ -74,21 +78,45 @@ final class KeyTurns {
 
     /** Looks for what other replicas have stored. */
     void poll() {
+        if (!hasBegun) {
+            hasBegun = true;
+            followThisBuild();
+        }
         expectLater();
         table.poolsWithWakeUps().forEach(this::wake);
     }
 
+    /** Before the first claim, because a method may have moved to another pool, or a pool may have another limit. */
+    private void followThisBuild() {
+        try {
+            intakes.forEach((pool, intake) -> {
+                if (!intake.keyedMethodIds().isEmpty()) {
+                    table.adopt(intake.keyedMethodIds(), pool);
+                }
+            });
+            sweep();
+        } catch (DatabaseException e) {
+            LOG.warn("Keyed tasks that were stored earlier keep the pool and the limit that they had then", e);
+        }
+    }
+
+    /** Wakes the keys that nobody else is going to. Any thread may call this. */
+    void sweep() {
+        table.wakeUnsettledKeys(maxRunning);
+    }
+
     boolean isSettled(String pool) {
-        return !woken.contains(pool) && !unsettled.containsKey(pool);
+        return !woken.contains(pool)
+                && unsettled.keySet().stream().noneMatch(queue -> queue.pool().equals(pool));
     }
 
     /** Whether the pool's keyed tasks have to wait, so that keys deep in a backlog of wake-ups get their turns. */
     boolean holdsClaimsBack(String pool) {
-        Unsettled state = unsettled.get(pool);
-        return state != null && state.holdsClaimsBack;
+        Progress progress = unsettled.get(new WakeUps(pool, false));
+        return progress != null && progress.holdsClaimsBack;
     }
 
-    /** Makes one round for each pool that needs it. */
+    /** Makes one round for each queue that needs it. */
     void settle() {
         if (hasNewTime.getAndSet(false) || clock.getAsLong() >= nextDue) {
             KeyTable.FallenDue due = table.queueThoseDue(List.copyOf(methods.keySet()));
@@ -98,44 +126,53 @@ final class KeyTurns {
         }
         for (String pool : List.copyOf(woken)) {
             woken.remove(pool);
-            unsettled.computeIfAbsent(pool, any -> new Unsettled()).nextTry = 0;
+            progressOf(new WakeUps(pool, false)).nextTry = 0;
         }
-        for (Map.Entry<String, Unsettled> pool : List.copyOf(unsettled.entrySet())) {
-            if (clock.getAsLong() >= pool.getValue().nextTry) {
-                settle(pool.getKey(), pool.getValue());
+        for (WakeUps queue : List.copyOf(unsettled.keySet())) {
+            if (clock.getAsLong() >= progressOf(queue).nextTry) {
+                settle(queue, progressOf(queue));
             }
         }
     }
 
-    private void settle(String pool, Unsettled state) {
-        KeyTable.Round round = tryToSettle(pool);
+    private Progress progressOf(WakeUps queue) {
+        return unsettled.computeIfAbsent(queue, any -> new Progress());
+    }
+
+    private void settle(WakeUps queue, Progress progress) {
+        KeyTable.Round round = tryToSettle(queue);
         // Another replica may have made heads of what this one has woken.
         Stream.concat(
-                        Stream.of(pool),
+                        Stream.of(queue.pool()),
                         round.methods().stream()
-                                .filter(methods::containsKey)
-                                .map(id ->
-                                        requireNonNull(methods.get(id)).entry().pool()))
+                                .flatMap(id -> Stream.ofNullable(methods.get(id)))
+                                .map(method -> method.entry().pool()))
                 .flatMap(name -> Stream.ofNullable(intakes.get(name)))
                 .forEach(PoolIntake::poll);
+        if (round.anyPostponed()) {
+            progressOf(new WakeUps(queue.pool(), true));
+        }
         switch (round.next()) {
-            case DONE -> unsettled.remove(pool);
+            case DONE -> unsettled.remove(queue);
             case MORE -> {
-                state.holdsClaimsBack |= round.mayOvertake();
-                state.backoff = FIRST_BACKOFF_NANOS;
+                progress.holdsClaimsBack |= round.mayOvertake();
+                progress.backoff = FIRST_BACKOFF_NANOS;
+                // A round of postponed wake-ups may leave new ones.
+                progressOf(new WakeUps(queue.pool(), false));
             }
-            case CONTENDED, POSTPONED -> {
-                state.holdsClaimsBack = round.mayOvertake();
-                state.nextTry = clock.getAsLong() + state.backoff;
-                state.backoff = Math.min(2 * state.backoff, LAST_BACKOFF_NANOS);
+            case LATER -> {
+                progress.holdsClaimsBack = round.mayOvertake();
+                progress.nextTry = clock.getAsLong() + progress.backoff;
+                progress.backoff = Math.min(2 * progress.backoff, LAST_BACKOFF_NANOS);
             }
         }
     }
 
     /** A fault of one pool's keys must not stop the other tasks. If the database is down, the claims find that out. */
-    private KeyTable.Round tryToSettle(String pool) {
+    private KeyTable.Round tryToSettle(WakeUps queue) {
+        String pool = queue.pool();
         try {
-            KeyTable.Round round = table.settle(pool, maxRunning.applyAsInt(pool));
+            KeyTable.Round round = table.settle(pool, maxRunning.getOrDefault(pool, 1), queue.postponed());
             failures.remove(pool);
             return round;
         } catch (RuntimeException e) {
@@ -145,7 +182,7 @@ final class KeyTurns {
                         "The keys of pool %s cannot be given their turns, and will be when they can",
                         Texts.forLog(pool));
             }
-            return new KeyTable.Round(KeyTable.Next.POSTPONED, Set.of(), false);
+            return new KeyTable.Round(KeyTable.Next.LATER, Set.of(), false, false);
         }
     }
 
@@ -157,7 +194,9 @@ final class KeyTurns {
     /** When there is more to do. */
     long nextTime() {
         return woken.isEmpty()
-                ? unsettled.values().stream().mapToLong(state -> state.nextTry).reduce(nextDue, Math::min)
+                ? unsettled.values().stream()
+                        .mapToLong(progress -> progress.nextTry)
+                        .reduce(nextDue, Math::min)
                 : 0;
     }
 }

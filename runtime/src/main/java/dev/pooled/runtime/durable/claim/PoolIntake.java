@@ -3,7 +3,6 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.pooled.Duplicates;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.engine.Alarm;
@@ -92,6 +91,13 @@ final class PoolIntake {
         return List.copyOf(methods.keySet());
     }
 
+    List<String> keyedMethodIds() {
+        return methods.values().stream()
+                .filter(DurableMethod::waitsInLine)
+                .map(DurableMethod::id)
+                .toList();
+    }
+
     /** Says that this replica has stored a call, or has put one back. */
     synchronized void expect() {
         anyDue = true;
@@ -134,8 +140,7 @@ final class PoolIntake {
         Map<String, Integer> positions = new HashMap<>();
         turns.forEach(group -> positions.put(group, positions.size()));
         return methods.values().stream()
-                .filter(method ->
-                        withKeyed || !(method.hasKey() || method.entry().duplicates() != Duplicates.KEEP_ALL))
+                .filter(method -> withKeyed || !method.waitsInLine())
                 .map(method -> new ClaimRequest.Source(
                         method.id(),
                         method.entry().priority().ordinal(),

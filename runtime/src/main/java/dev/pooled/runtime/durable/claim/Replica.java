@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntSupplier;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
@@ -45,7 +44,6 @@ public final class Replica {
     private final Heartbeat heartbeat;
     private final FailureLog log;
     private final ClaimTable table;
-    private final KeyTable keyTable;
     private final KeyTurns keys;
     private final Duration recoverAfter;
     private final ClaimLoop loop;
@@ -61,7 +59,6 @@ public final class Replica {
         String id = UUID.randomUUID().toString();
         this.recoverAfter = config.durable().recoverAfter();
         this.table = new ClaimTable(database, id);
-        this.keyTable = new KeyTable(database);
         methods.values().stream()
                 .filter(method -> config.durable().worker())
                 .collect(Collectors.groupingBy(method -> method.entry().pool()))
@@ -70,11 +67,13 @@ public final class Replica {
                     SharedRate rate = new SharedRate(new RateTable(database, name), pool::sharedInterval, threads::now);
                     pools.put(name, new PoolIntake(ofPool, connectionShare(pool, application, config), rate));
                 });
-        // Tasks that were stored for a pool which no longer has durable methods keep their order.
-        ToIntFunction<String> maxRunning = pool -> pools.containsKey(pool)
-                ? requireNonNull(config.pools().get(pool)).perKey().maxRunning()
-                : 1;
-        this.keys = new KeyTurns(keyTable, methods, pools, maxRunning, threads::now);
+        Map<String, Integer> maxRunning = pools.keySet().stream()
+                .collect(Collectors.toMap(
+                        pool -> pool,
+                        pool -> requireNonNull(config.pools().get(pool))
+                                .perKey()
+                                .maxRunning()));
+        this.keys = new KeyTurns(new KeyTable(database), methods, pools, maxRunning, threads::now);
         this.database = database;
         this.threads = threads;
         this.replicas = new ReplicaTable(database, id);
@@ -127,8 +126,8 @@ public final class Replica {
 
     private void sweep() {
         try {
-            if (database.isSetUp()) {
-                keyTable.wakeKeysWithoutHead();
+            if (heartbeat.hasBegun()) {
+                keys.sweep();
             }
         } catch (DatabaseException e) {
             // An outage is reported by the claims.

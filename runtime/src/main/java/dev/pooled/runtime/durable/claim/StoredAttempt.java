@@ -58,6 +58,9 @@ public final class StoredAttempt {
     @GuardedBy("this")
     private boolean inBody;
 
+    @GuardedBy("this")
+    private boolean began;
+
     /** The consumer is told when the attempt has an outcome and its body has returned, so that attempts cannot overlap. */
     StoredAttempt(Claim claim, DurableMethod method, Services services, Consumer<StoredAttempt> whenOver) {
         this.claim = claim;
@@ -126,6 +129,7 @@ public final class StoredAttempt {
                 return null;
             }
             inBody = true;
+            began = true;
         }
         try {
             // Past the limit, it may be the reading that kills each replica.
@@ -183,13 +187,13 @@ public final class StoredAttempt {
         }
     }
 
-    private End endWithout(Outcome outcome) {
+    private synchronized End endWithout(Outcome outcome) {
         if (outcome == Outcome.ABANDONED && isInBody()) {
             LOG.infof(
                     "Task %s of %s was interrupted by the shutdown, and will run again",
                     claim.row().id(), method.id());
         }
-        return outcome == Outcome.SUCCEEDED ? End.Plain.SUCCEEDED : End.Plain.GIVEN_BACK;
+        return outcome == Outcome.SUCCEEDED ? End.Plain.SUCCEEDED : began ? End.Plain.GIVEN_BACK : End.Plain.UNCLAIMED;
     }
 
     private End endWith(Throwable failure) {

@@ -107,6 +107,12 @@ public final class ClaimTable {
         return change(rows, some -> dialect.updateUnlocked(some, RELEASE, Sql.ALWAYS));
     }
 
+    /** Undoes claims whose tasks have not begun, so that a duplicate can still displace them. Returns how many. */
+    public int unclaim(List<RowVersion> rows) {
+        Sql assignments = Sql.of("picked = false, picked_by = null, version = version - 1");
+        return change(rows, some -> dialect.updateUnlocked(some, assignments, Sql.of("picked_by = ?", replica)));
+    }
+
     /** Counts a failed attempt, and has the next one follow after a delay. It keeps its key. Returns false if the row is unchanged. */
     public boolean retryAfter(RowVersion row, String error, Duration delay) {
         Sql assignments = Sql.of(

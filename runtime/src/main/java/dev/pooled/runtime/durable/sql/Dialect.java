@@ -159,6 +159,11 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     /** Where a row's id is among some, from 1. */
     abstract Sql positionIn(List<String> ids);
 
+    /** Whether an update or a deletion reaches rows that were committed after its transaction's snapshot. */
+    boolean changesSeePastSnapshot() {
+        return false;
+    }
+
     /** Waits for rows that are locked. */
     Sql delete(List<String> ids, Sql condition) {
         return Sql.of(

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,8 @@ public final class KeyTable {
         DONE,
         /** At once. */
         MORE,
-        /** In a moment: another replica is settling the pool, and may have read its wake-ups too early. */
-        CONTENDED,
-        /** When a row is no longer locked. */
-        POSTPONED
+        /** In a moment: a row is locked, or another replica is settling the pool and may have read its wake-ups too early. */
+        LATER
     }
 
     /**
@@ -30,8 +29,9 @@ public final class KeyTable {
      *
      * @param methods those that have new heads
      * @param mayOvertake whether a key that has just had its turn could get another before the unread wake-ups get their first
+     * @param anyPostponed whether the pool has postponed wake-ups
      */
-    public record Round(Next next, Set<String> methods, boolean mayOvertake) {}
+    public record Round(Next next, Set<String> methods, boolean mayOvertake, boolean anyPostponed) {}
 
     /**
      * What the search for tasks that have fallen due has found.
@@ -53,11 +53,14 @@ public final class KeyTable {
         return database.run(dialect.distinct("pool", "pooled_wakeups")).map(row -> row.text("pool"));
     }
 
-    public Round settle(String pool, int maxRunning) {
+    /** Acts on some of a pool's new wake-ups, or on some that have been postponed. */
+    public Round settle(String pool, int maxRunning, boolean ofPostponed) {
         PoolRow row = new PoolRow(database, pool, "keys");
         Round round = database.inTransaction(
-                Dialect.LOCK_TIMEOUT_SECONDS, session -> new Settlement(session, row, maxRunning).run());
-        return round.next() == Next.CONTENDED && row.addIfMissing() ? new Round(Next.MORE, Set.of(), true) : round;
+                Dialect.LOCK_TIMEOUT_SECONDS, session -> new Settlement(session, row, maxRunning, ofPostponed).run());
+        return round.next() == Next.LATER && row.addIfMissing()
+                ? new Round(Next.MORE, Set.of(), true, round.anyPostponed())
+                : round;
     }
 
     /** Puts some of these methods' tasks whose time has come into the lines of their keys. */
@@ -127,13 +130,27 @@ public final class KeyTable {
         });
     }
 
-    /** Wakes the keys that have tasks waiting and no head, as after SQL that was written by hand. */
-    public void wakeKeysWithoutHead() {
+    /**
+     * Wakes the keys that have too few heads or too many, as after SQL that was written by hand or a change of the limit.
+     *
+     * @param maxRunning by pool. It is 1 for any other
+     */
+    public void wakeUnsettledKeys(Map<String, Integer> maxRunning) {
+        Sql limit = Sql.of(
+                "case pool ? else 1 end",
+                Sql.join(
+                        " ",
+                        maxRunning.entrySet().stream()
+                                .map(pool -> Sql.of("when ? then ?", pool.getKey(), Sql.literal(pool.getValue())))));
+        Sql heads = Sql.of("count(case when stage = ? then 1 end)", Stage.HEAD.literal());
         Sql query = Sql.of(
                 "select key_hash, pool from ? where key_hash is not null group by key_hash, pool"
-                        + " having count(case when stage = ? then 1 end) = 0 and count(case when stage = ? then 1 end) > 0 fetch first ? rows only",
+                        + " having ? > ? or (? < ? and count(case when stage = ? then 1 end) > 0) fetch first ? rows only",
                 dialect.tasksBy("pooled_tasks_key"),
-                Stage.HEAD.literal(),
+                heads,
+                limit,
+                heads,
+                limit,
                 Stage.QUEUED.literal(),
                 Sql.literal(10L * ROWS_AT_ONCE));
         List<Sql> insertions = WakeUp.insertions(
@@ -141,5 +158,15 @@ public final class KeyTable {
                 database.run(query).rows().stream()
                         .map(row -> new WakeUp(row.text("pool"), row.text("key_hash"), null)));
         insertions.forEach(database::run);
+    }
+
+    /** Has the keyed tasks that some methods stored for another pool join the lines of the pool that they have now. */
+    public void adopt(List<String> methods, String pool) {
+        new StoredTasks(database, null)
+                .change(
+                        new StoredTasks.Change.Move(pool),
+                        TaskFilter.ALL.methods(methods).keyedOutside(pool),
+                        null,
+                        woken -> {});
     }
 }

@@ -132,6 +132,11 @@ final class MariaDb extends Dialect {
         return Sql.of("field(task_instance, ?)", Sql.list(ids.stream()));
     }
 
+    @Override
+    boolean changesSeePastSnapshot() {
+        return true;
+    }
+
     /** Only this form of the statement can be told its index. */
     @Override
     Sql delete(List<String> ids, Sql condition) {

@@ -64,7 +64,7 @@ final class Migration {
                 : look("pooled_tasks", "sequence_number");
         boolean complete = tasks == Found.TABLE;
         for (Map.Entry<String, String> table : OTHER_TABLES.entrySet()) {
-            complete &= look(table.getKey(), table.getValue()) == Found.TABLE;
+            complete = complete && look(table.getKey(), table.getValue()) == Found.TABLE;
         }
         if (complete) {
             return;

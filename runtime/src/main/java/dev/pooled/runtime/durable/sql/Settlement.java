@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.pooled.Duplicates;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,13 +35,17 @@ final class Settlement {
     private final Dialect dialect;
     private final PoolRow pool;
     private final int maxRunning;
+    private final boolean ofPostponed;
 
     /** The keys that cannot be settled now, as when a row is locked. Each gets a new wake-up. */
     private final Set<WakeUp> postponed = new LinkedHashSet<>();
 
-    private boolean hasMoreToMerge;
+    /** The keys that need another round, though nothing is in their way. */
+    private final Set<WakeUp> unfinished = new LinkedHashSet<>();
 
-    Settlement(Session session, PoolRow pool, int maxRunning) {
+    /** It takes either new wake-ups or postponed ones. */
+    Settlement(Session session, PoolRow pool, int maxRunning, boolean ofPostponed) {
+        this.ofPostponed = ofPostponed;
         this.session = session;
         this.dialect = pool.database().dialect();
         this.pool = pool;
@@ -50,16 +55,23 @@ final class Settlement {
     KeyTable.Round run() throws SQLException {
         List<Result> start = session.run(List.of(
                 Sql.of("select pool from {schema}.pooled_pools where ? for update skip locked", pool.condition()),
-                Sql.of(
-                        "select id, key_hash, duplicate_hash from {schema}.pooled_wakeups where pool = ? order by pool, id fetch first ? rows only",
-                        pool.pool(),
-                        Sql.literal(WAKE_UPS))));
+                wakeUps(ofPostponed, WAKE_UPS),
+                wakeUps(true, 1)));
         List<Row> all = start.get(1).rows();
         List<Row> taken = takeSome(all);
         boolean more = taken.size() < all.size() || all.size() == WAKE_UPS;
+        boolean hadPostponed = start.get(2).count() > 0;
         if (taken.isEmpty() || start.get(0).count() == 0) {
-            return new KeyTable.Round(taken.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.CONTENDED, Set.of(), more);
+            return new KeyTable.Round(
+                    taken.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.LATER,
+                    Set.of(),
+                    more && !ofPostponed,
+                    hadPostponed);
         }
+        return settle(taken, more, hadPostponed);
+    }
+
+    private KeyTable.Round settle(List<Row> taken, boolean more, boolean hadPostponed) throws SQLException {
         List<WakeUp> wakeUps = taken.stream()
                 .map(row -> new WakeUp(pool.pool(), row.text("key_hash"), row.textOrNull("duplicate_hash")))
                 .distinct()
@@ -72,17 +84,34 @@ final class Settlement {
         List<Sql> changes = new ArrayList<>();
         changes.add(dialect.deleteWakeUps(
                 pool.pool(), taken.stream().map(row -> row.number("id")).toList()));
-        changes.addAll(WakeUp.insertions(dialect, postponed.stream()));
+        changes.addAll(WakeUp.insertions(dialect, unfinished.stream()));
+        changes.addAll(WakeUp.postponements(dialect, postponed.stream()));
         changes.addAll(demotionOf(
                 lines.stream().flatMap(line -> line.demoted().stream()).toList()));
         changes.addAll(promotionOf(promoted));
         session.run(changes);
 
-        boolean goesOn = hasMoreToMerge || (more && !postponed.containsAll(wakeUps));
+        boolean inVain = ofPostponed && keysOf(postponed).containsAll(keysOf(wakeUps));
         return new KeyTable.Round(
-                goesOn ? KeyTable.Next.MORE : postponed.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.POSTPONED,
+                inVain
+                        ? KeyTable.Next.LATER
+                        : more || ofPostponed || !unfinished.isEmpty() ? KeyTable.Next.MORE : KeyTable.Next.DONE,
                 promoted.stream().map(KeyedRow::method).collect(Collectors.toSet()),
-                hasMoreToMerge || (goesOn && lines.stream().anyMatch(KeyLine::hasMore)));
+                !unfinished.isEmpty() || (more && !ofPostponed && lines.stream().anyMatch(KeyLine::hasMore)),
+                hadPostponed || !postponed.isEmpty());
+    }
+
+    private static Set<String> keysOf(Collection<WakeUp> wakeUps) {
+        return wakeUps.stream().map(WakeUp::keyHash).collect(Collectors.toSet());
+    }
+
+    private Sql wakeUps(boolean negative, int limit) {
+        return Sql.of(
+                "select id, key_hash, duplicate_hash from {schema}.pooled_wakeups where pool = ? and ? ? fetch first ? rows only",
+                pool.pool(),
+                Sql.of(negative ? "id < 0" : "id > 0"),
+                dialect.orderBy(List.of("pool"), "id", negative ? "desc" : "asc"),
+                Sql.literal(limit));
     }
 
     private List<Row> takeSome(List<Row> wakeUps) {
@@ -118,8 +147,7 @@ final class Settlement {
                                 ? group.subList(0, last)
                                 : group.subList(1, last + 1));
                 if (group.size() > each) {
-                    postponed.add(wakeUp);
-                    hasMoreToMerge = true;
+                    unfinished.add(wakeUp);
                 }
             }
         }
@@ -129,7 +157,7 @@ final class Settlement {
             displaced.stream()
                     .map(KeyedRow::key)
                     .filter(key -> !key.pool().equals(pool.pool()))
-                    .forEach(postponed::add);
+                    .forEach(unfinished::add);
         }
     }
 
@@ -154,7 +182,9 @@ final class Settlement {
     }
 
     private List<KeyLine> linesOf(List<WakeUp> wakeUps) throws SQLException {
-        Set<String> unsettled = postponed.stream().map(WakeUp::keyHash).collect(Collectors.toSet());
+        Set<String> unsettled = keysOf(Stream.concat(postponed.stream(), unfinished.stream())
+                .filter(key -> key.pool().equals(pool.pool()))
+                .toList());
         List<String> keys = wakeUps.stream()
                 .map(WakeUp::keyHash)
                 .distinct()

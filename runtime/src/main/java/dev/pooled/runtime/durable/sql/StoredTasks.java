@@ -3,7 +3,9 @@ package dev.pooled.runtime.durable.sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -22,9 +24,16 @@ public final class StoredTasks {
     private static final int LOCK_WAIT_SECONDS = 10;
 
     /** What is done to each task that is not running. */
-    public enum Change {
-        RETRY,
-        DELETE
+    public sealed interface Change {
+
+        /** The changes that the application can ask for. */
+        enum Plain implements Change {
+            RETRY,
+            DELETE
+        }
+
+        /** Puts keyed tasks into the lines of another pool. */
+        record Move(String pool) implements Change {}
     }
 
     private final Database database;
@@ -98,17 +107,27 @@ public final class StoredTasks {
                                 && (onlyWithData == null || onlyWithData.test(row.bytes("task_data"))))
                         .toList(),
                 woken);
-        List<Row> page = query(Sql.of(
+        Sql first = Sql.of(
                 "select ? from {schema}.pooled_tasks where ? fetch first ? rows only",
                 columns,
                 wanted,
-                Sql.literal(size)));
-        if (page.size() < size) {
-            return changePage.applyAsLong(page);
+                Sql.literal(size));
+        Set<String> tried = new HashSet<>();
+        long changed = 0;
+        for (List<Row> found = current(first); found.size() < size; found = current(first)) {
+            List<Row> untried = found.stream()
+                    .filter(row -> tried.add(row.text("task_instance")))
+                    .toList();
+            long now = changePage.applyAsLong(untried);
+            changed += now;
+            // A row that has gone meanwhile may have been displaced by a duplicate, which has to be found in its place.
+            if (now == untried.size() || onlyWithData != null) {
+                return changed;
+            }
         }
+        List<Row> page;
         // There are many. One walk along the primary key takes time in proportion to the table, whatever the planner
         // believes.
-        long changed = 0;
         String after = "";
         do {
             page = query(Sql.of(
@@ -128,16 +147,20 @@ public final class StoredTasks {
             return 0;
         }
         List<String> ids = rows.stream().map(row -> row.text("task_instance")).toList();
-        List<WakeUp> wakeUps =
-                rows.stream().flatMap(row -> Stream.ofNullable(WakeUp.of(row))).toList();
+        List<WakeUp> wakeUps = rows.stream()
+                .flatMap(row -> Stream.ofNullable(WakeUp.of(row)))
+                .flatMap(old -> change instanceof Change.Move move
+                        ? Stream.of(old, new WakeUp(move.pool(), old.keyHash(), old.duplicateHash()))
+                        : Stream.of(old))
+                .toList();
         List<Sql> statements = new ArrayList<>(WakeUp.insertions(dialect, wakeUps.stream()));
         statements.add(
-                change == Change.DELETE
+                change == Change.Plain.DELETE
                         ? dialect.delete(ids, filter.stillChangeable())
                         : Sql.of(
                                 "update ? set ? where task_instance in (?) and ?",
                                 dialect.tasksBy("primary"),
-                                dueNow(),
+                                change instanceof Change.Move move ? Sql.of("pool = ?", move.pool()) : dueNow(),
                                 Sql.list(ids.stream()),
                                 filter.stillChangeable()));
         int changed = run(statements).get(statements.size() - 1).count();
@@ -157,6 +180,15 @@ public final class StoredTasks {
                 now,
                 Stage.HEAD.literal(),
                 Stage.QUEUED.literal());
+    }
+
+    /** The rows that a change would reach. It takes no lock, so that callers can go on storing. */
+    private List<Row> current(Sql query) {
+        List<Row> rows = query(query);
+        return transaction != null && dialect.changesSeePastSnapshot()
+                ? Stream.concat(rows.stream(), database.run(query).rows().stream())
+                        .toList()
+                : rows;
     }
 
     private List<Row> query(Sql query) {

@@ -27,11 +27,19 @@ public record WakeUp(String pool, String keyHash, @Nullable String duplicateHash
 
     /** The statement that adds them, or none if there are none. */
     static List<Sql> insertions(Dialect dialect, Stream<WakeUp> wakeUps) {
+        return insertions(dialect.nextNumber(), wakeUps);
+    }
+
+    /** Those that could not be acted on have negative ids. So they form a queue of their own, and hold no new ones up. */
+    static List<Sql> postponements(Dialect dialect, Stream<WakeUp> wakeUps) {
+        return insertions(Sql.of("0 - (?)", dialect.nextNumber()), wakeUps);
+    }
+
+    private static List<Sql> insertions(Sql id, Stream<WakeUp> wakeUps) {
         Sql values = Sql.join(
                 ", ",
                 wakeUps.distinct()
-                        .map(each -> Sql.of(
-                                "(?, ?, ?, ?)", each.pool, dialect.nextNumber(), each.keyHash, each.duplicateHash)));
+                        .map(each -> Sql.of("(?, ?, ?, ?)", each.pool, id, each.keyHash, each.duplicateHash)));
         return values.text().isEmpty()
                 ? List.of()
                 : List.of(Sql.of(
