@@ -27,6 +27,7 @@ record Database(String url) {
             quarkus.devservices.enabled=false
             quarkus.otel.exporter.otlp.enabled=false
             quarkus.http.host=127.0.0.1
+            quarkus.http.test-port=0
             """.formatted(KIND);
 
     static Database inThisProcess() {
@@ -76,7 +77,7 @@ record Database(String url) {
     }
 
     void dropTables() {
-        Stream.of("tasks", "wakeups", "pools", "replicas")
+        Stream.of("tasks", "wakeups", "pools", "methods", "replicas")
                 .forEach(table -> execute("drop table if exists pooled_" + table));
         execute("drop sequence if exists pooled_sequence");
     }

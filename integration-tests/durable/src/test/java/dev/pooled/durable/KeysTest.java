@@ -40,9 +40,10 @@ class KeysTest {
 
     @RegisterExtension
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
-            .withApplicationRoot(jar -> jar.addClasses(KeyedJobs.class, Jobs.Tenant.class, Database.class)
-                    .addAsResource("format-2-rows.tsv")
-                    .addAsResource(new StringAsset(Database.SETTINGS + """
+            .withApplicationRoot(
+                    jar -> jar.addClasses(KeyedJobs.class, SecondResource.class, Jobs.Tenant.class, Database.class)
+                            .addAsResource("format-2-rows.tsv")
+                            .addAsResource(new StringAsset(Database.SETTINGS + """
                             quarkus.log.category."dev.pooled.runtime.durable.claim.FailureLog".level=OFF
                             quarkus.pooled.durable.poll-interval=1h
                             quarkus.pooled.wide.max-size=16
@@ -311,6 +312,65 @@ class KeysTest {
             assertThat(tasks.cancel("last", "cart")).isTrue();
         });
 
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void cancelReachesAnyNumberOfCallsThatWereStoredSinceItsTransactionFirstRead() {
+        inOneTransaction(() -> IntStream.range(0, 300).forEach(i -> jobs.inTurn("key", "before", HOUR)));
+        inOneTransaction(() -> IntStream.range(0, 30).forEach(i -> jobs.plain("before", HOUR)));
+        inOneTransaction(() -> {
+            assertThat(tasks.query().count()).isEqualTo(330);
+            inOneTransaction(() -> {
+                IntStream.range(0, 300).forEach(i -> jobs.inTurn("key", "after", HOUR));
+                jobs.plain("after", HOUR);
+            });
+            assertThat(tasks.cancel("plain", null)).isTrue();
+            assertThat(tasks.query().key("key").delete()).isEqualTo(600);
+        });
+
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void cancelLeavesATaskAloneThatHasBegunSinceItsTransactionFirstRead() {
+        pools.get("wide").pause();
+        jobs.send("key", "hold");
+        inOneTransaction(() -> {
+            assertThat(tasks.query().count()).isOne();
+            pools.get("wide").resume();
+            awaitSeen("hold");
+            assertThat(tasks.cancel("send", "key")).isFalse();
+            jobs.gate.release();
+            eventually(() -> assertThat(database.number("select count(*) from pooled_tasks"))
+                    .isZero());
+        });
+    }
+
+    @Test
+    void aKeyIsKeptUntilAllResourcesOfItsTransactionHaveCommitted() throws Exception {
+        jobs.withSecondResource("key", "hold its commit");
+        jobs.send("key", "next");
+        awaitSeen("hold its commit");
+        assertThat(
+                        database.rows(
+                                "select stage from pooled_tasks where last_success > 0 or version = 1 order by sequence_number"))
+                .containsExactly(List.of("head"), List.of("queued"));
+
+        jobs.gate.release();
+
+        assertThat(seenWhenIdle()).containsExactly("hold its commit", "next");
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void aTaskThatHasCommittedInSeveralResourcesIsNotRunAgain() {
+        jobs.keepLast("key", "done", HOUR);
+        database.execute("update pooled_tasks set last_success = 1, version = 3");
+
+        assertThat(tasks.query().retry()).isOne();
+
+        assertThat(seenWhenIdle()).isEmpty();
         assertThat(stored()).isEmpty();
     }
 

@@ -189,15 +189,34 @@ class StartUpTest {
     void storedKeysFollowTheirMethodToAnotherPoolAndItsLimit() throws Exception {
         Cluster.Node old =
                 cluster.start("quarkus.pooled.work.paused=true", "quarkus.pooled.work.per-key.max-running=3");
-        old.tell("inLine 1").tell("inLine 2").tell("inLine 3").tell("inLine 4").await("inLine 4 returned");
+        old.tell("inLine 1")
+                .tell("inLine 2")
+                .tell("inLine 3")
+                .tell("inLine 4")
+                .tell("inLine 5")
+                .await("inLine 5 returned");
         eventually(() -> assertThat(database.number("select count(*) from pooled_tasks where stage = 'head'"))
                 .isEqualTo(3));
         old.process.destroyForcibly().waitFor();
-        database.execute("update pooled_tasks set pool = 'earlier' where stage = 'head'");
+        // The first was running when the old build died, the next is the new build's, and the last has failed.
+        database.execute("update pooled_tasks set pool = 'earlier'");
+        database.execute("update pooled_pools set pool = 'earlier'");
+        database.execute("update pooled_methods set pool = 'earlier', last_seen = 0");
+        List<List<String>> ids = database.rows("select task_instance from pooled_tasks order by sequence_number");
+        change(ids.get(0), "picked = true, picked_by = 'gone', version = 2");
+        change(ids.get(1), "pool = 'work'");
+        change(ids.get(4), "stage = 'out', version = 3, last_failure = 0, execution_time = " + Long.MAX_VALUE);
 
         Cluster.Node node = cluster.start().await("in line 4");
 
         assertThat(node.log().lines().filter(line -> line.startsWith("in line")))
                 .containsExactly("in line 1 of 1", "in line 2 of 1", "in line 3 of 1", "in line 4 of 1");
+        eventually(() -> assertThat(
+                        database.rows("select pool from pooled_methods union all select pool from pooled_tasks"))
+                .containsExactly(List.of("work"), List.of("work")));
+    }
+
+    private void change(List<String> id, String assignments) {
+        database.execute("update pooled_tasks set " + assignments + " where task_instance = '" + id.get(0) + "'");
     }
 }

@@ -10,6 +10,9 @@ public interface AttemptTransaction {
 
     boolean isRollbackOnly();
 
+    /** Whether it has several data sources or other resources, which commit one after the other. */
+    boolean hasSeveralResources();
+
     /**
      * Registers actions for its end. The thread must have the transaction, and that must be able to commit.
      *

@@ -41,6 +41,12 @@ record JtaAttemptTransaction(
         }
     }
 
+    @Override
+    public boolean hasSeveralResources() {
+        return transaction instanceof com.arjuna.ats.jta.transaction.Transaction narayana
+                && narayana.getResources().size() > 1;
+    }
+
     /**
      * Quarkus's registry keeps its synchronizations in one list, and Hibernate flushes at the end of that. Narayana's own
      * runs them in the order of their registration, so one that it gets after Quarkus's list comes after the flush.

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
 import dev.pooled.runtime.durable.sql.Database;
+import dev.pooled.runtime.durable.sql.MethodTable;
 import dev.pooled.runtime.durable.sql.SetupException;
 import dev.pooled.runtime.engine.Alarm;
 import java.util.Optional;
@@ -23,6 +24,7 @@ final class DatabaseSetup {
     private static final long CALLERS_PATIENCE_SECONDS = 60;
 
     private final Database database;
+    private final MethodTable methods;
     private final PooledConfig.Durable settings;
     private final DatabaseThreads threads;
     private final Alarm alarm;
@@ -32,8 +34,9 @@ final class DatabaseSetup {
 
     private volatile @Nullable RuntimeException failure;
 
-    DatabaseSetup(Database database, PooledConfig.Durable settings, DatabaseThreads threads) {
+    DatabaseSetup(Database database, MethodTable methods, PooledConfig.Durable settings, DatabaseThreads threads) {
         this.database = database;
+        this.methods = methods;
         this.settings = settings;
         this.threads = threads;
         this.alarm = threads.newAlarm(DatabaseThreads.HEARTBEAT, this::trySetUp);
@@ -44,6 +47,8 @@ final class DatabaseSetup {
         try {
             if (!database.isSetUp()) {
                 database.setUp(settings.schema().orElse(null), settings.createTables());
+                methods.register();
+                database.open();
             }
             current.complete(true);
         } catch (InterruptedException stopping) {

@@ -14,6 +14,7 @@ import dev.pooled.runtime.durable.format.Mappers;
 import dev.pooled.runtime.durable.sql.Database;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.Dialect;
+import dev.pooled.runtime.durable.sql.MethodTable;
 import dev.pooled.runtime.durable.sql.SetupException;
 import dev.pooled.runtime.durable.sql.StoredTasks;
 import dev.pooled.runtime.durable.sql.TaskCensus;
@@ -58,6 +59,9 @@ public class DurableRuntime implements DurableCalls {
 
     private static final Logger LOG = Logger.getLogger(DurableRuntime.class);
 
+    /** A build whose replicas have missed this many reviews of their methods is taken to be gone. */
+    private static final int REVIEWS_UNTIL_FORGOTTEN = 10;
+
     private final Map<String, DurableMethod> methods = new LinkedHashMap<>();
     private final Set<String> runningPools = ConcurrentHashMap.newKeySet();
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
@@ -65,6 +69,7 @@ public class DurableRuntime implements DurableCalls {
     private final Dispatchers dispatchers;
     private final DatabaseThreads threads;
     private final Database database;
+    private final MethodTable methodTable;
     private final DatabaseSetup setup;
     private final Replica replica;
     private final CallStore store;
@@ -91,7 +96,13 @@ public class DurableRuntime implements DurableCalls {
         this.threads = new DatabaseThreads(dispatchers.dispatcherOf("").threads());
         this.database =
                 new Database(Dialect.of(catalog.databaseKind(), application), application, interceptorsOf(source));
-        this.setup = new DatabaseSetup(database, config.durable(), threads);
+        this.methodTable = new MethodTable(
+                database,
+                methods.values().stream()
+                        .filter(DurableMethod::waitsInLine)
+                        .collect(Collectors.toMap(
+                                DurableMethod::id, method -> method.entry().pool())));
+        this.setup = new DatabaseSetup(database, methodTable, config.durable(), threads);
         this.replica = new Replica(methods, database, application, threads, dispatchers, config);
         this.store = new CallStore(setup, new TaskTable(database), keys, application, replica);
         TaskCensus census = new TaskCensus(
@@ -165,7 +176,7 @@ public class DurableRuntime implements DurableCalls {
             LOG.warn("Durable tasks cannot use their database yet, and will begin when they can", e);
         }
         replica.start();
-        threads.repeat(DatabaseThreads.QUERIES, config.durable().recoverAfter(), this::warnOfUnknownMethods);
+        threads.repeat(DatabaseThreads.QUERIES, config.durable().recoverAfter(), this::reviewMethods);
         replica.pools().forEach(pool -> dispatchers.watched(pool).watchClaims(this::problem));
         dispatchers.dispatcherOf("").threads().repeat("monitor", config.monitorInterval(), this::report);
     }
@@ -181,19 +192,27 @@ public class DurableRuntime implements DurableCalls {
         problem().ifPresent(problem -> LOG.warnf("This replica cannot claim durable tasks: %s", problem));
     }
 
-    private void warnOfUnknownMethods() {
+    private void reviewMethods() {
         try {
-            for (String id : database.isSetUp() ? new StoredTasks(database, null).methodIds() : List.<String>of()) {
-                if (!methods.containsKey(id) && warnedOf.add(id)) {
-                    LOG.warnf(
-                            "There are stored calls of %s, which this build has no method for. They wait for a build that has. "
-                                    + "If the method was renamed, give it that id.",
-                            Texts.forLog(id));
-                }
+            if (database.isSetUp()) {
+                methodTable.register();
+                warnOfUnknownMethods();
+                methodTable.forgetUnseen(config.durable().recoverAfter().multipliedBy(REVIEWS_UNTIL_FORGOTTEN));
             }
         } catch (DatabaseException e) {
             // An outage is reported by the claims.
-            LOG.debug("Could not look for calls of unknown methods", e);
+            LOG.debug("Could not review the methods of stored calls", e);
+        }
+    }
+
+    private void warnOfUnknownMethods() {
+        for (String id : new StoredTasks(database, null).methodIds()) {
+            if (!methods.containsKey(id) && warnedOf.add(id)) {
+                LOG.warnf(
+                        "There are stored calls of %s, which this build has no method for. They wait for a build that has. "
+                                + "If the method was renamed, give it that id.",
+                        Texts.forLog(id));
+            }
         }
     }
 

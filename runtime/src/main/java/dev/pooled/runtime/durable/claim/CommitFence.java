@@ -4,6 +4,7 @@ import dev.pooled.Outcome;
 import dev.pooled.runtime.context.AttemptTransaction;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimTable;
+import dev.pooled.runtime.durable.sql.Take;
 import dev.pooled.runtime.engine.Task;
 import dev.pooled.runtime.invoke.TransactionGuard;
 import io.agroal.api.AgroalDataSource;
@@ -26,6 +27,7 @@ final class CommitFence implements TransactionGuard.Listener {
     private final ClaimTable table;
     private final AgroalDataSource application;
 
+    private volatile Take take = Take.LOCK;
     private volatile boolean ending;
     private volatile boolean ended;
     private volatile boolean refused;
@@ -42,9 +44,14 @@ final class CommitFence implements TransactionGuard.Listener {
         return ending;
     }
 
-    /** Whether the deletion of the row is known to have committed. */
+    /** Whether the end of the task is known to have committed. */
     boolean hasEndedTask() {
         return ended;
+    }
+
+    /** What is left to do with the row then. */
+    End endAfterCommit() {
+        return take == Take.DELETE ? End.Plain.COMMITTED : End.Plain.SUCCEEDED;
     }
 
     /** Whether the transaction was rolled back only because the row could not be had. */
@@ -56,7 +63,7 @@ final class CommitFence implements TransactionGuard.Listener {
     @Override
     public void bodyEnded(AttemptTransaction transaction, boolean succeeded) {
         if (!transaction.isRollbackOnly()) {
-            transaction.atCommit(() -> beforeCommit(succeeded), () -> ended = ending);
+            transaction.atCommit(() -> beforeCommit(transaction, succeeded), () -> ended = ending);
         } else if (succeeded) {
             throw new IllegalStateException(
                     "The method returned, but its transaction had timed out or was marked for rollback, "
@@ -64,7 +71,7 @@ final class CommitFence implements TransactionGuard.Listener {
         }
     }
 
-    private void beforeCommit(boolean succeeded) {
+    private void beforeCommit(AttemptTransaction transaction, boolean succeeded) {
         // An interceptor may have returned first and left the body for later. The row is then deleted already.
         if (ended || task.outcome() == Outcome.SUCCEEDED) {
             return;
@@ -74,8 +81,11 @@ final class CommitFence implements TransactionGuard.Listener {
         }
         try {
             if (usesTheTablesDataSource()) {
+                // Deleting the row would let the key's next call start before the other resources have committed.
+                boolean keepsKey = claim.wakeUp() != null && transaction.hasSeveralResources();
+                take = !succeeded ? Take.LOCK : keepsKey ? Take.MARK : Take.DELETE;
                 ending = succeeded;
-                takeRow(succeeded);
+                takeRow();
             }
         } catch (SQLException e) {
             ending = false;
@@ -103,9 +113,9 @@ final class CommitFence implements TransactionGuard.Listener {
                 != null;
     }
 
-    private void takeRow(boolean delete) throws SQLException, InterruptedException {
+    private void takeRow() throws SQLException, InterruptedException {
         try (Connection connection = application.getConnection()) {
-            for (int tries = 1; !table.takeInTransaction(connection, claim, delete); tries++) {
+            for (int tries = 1; !table.takeInTransaction(connection, claim, take); tries++) {
                 if (task.outcome() == Outcome.SUCCEEDED) {
                     return;
                 }

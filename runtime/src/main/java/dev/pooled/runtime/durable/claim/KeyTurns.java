@@ -3,7 +3,6 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.KeyTable;
 import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Texts;
@@ -79,25 +78,12 @@ final class KeyTurns {
     /** Looks for what other replicas have stored. */
     void poll() {
         if (!hasBegun) {
+            // Before the first claim, because this build may have other limits.
             hasBegun = true;
-            followThisBuild();
+            sweep();
         }
         expectLater();
         table.poolsWithWakeUps().forEach(this::wake);
-    }
-
-    /** Before the first claim, because a method may have moved to another pool, or a pool may have another limit. */
-    private void followThisBuild() {
-        try {
-            intakes.forEach((pool, intake) -> {
-                if (!intake.keyedMethodIds().isEmpty()) {
-                    table.adopt(intake.keyedMethodIds(), pool);
-                }
-            });
-            sweep();
-        } catch (DatabaseException e) {
-            LOG.warn("Keyed tasks that were stored earlier keep the pool and the limit that they had then", e);
-        }
     }
 
     /** Wakes the keys that nobody else is going to. Any thread may call this. */
@@ -172,7 +158,7 @@ final class KeyTurns {
     private KeyTable.Round tryToSettle(WakeUps queue) {
         String pool = queue.pool();
         try {
-            KeyTable.Round round = table.settle(pool, maxRunning.getOrDefault(pool, 1), queue.postponed());
+            KeyTable.Round round = table.settle(pool, maxRunning, queue.postponed());
             failures.remove(pool);
             return round;
         } catch (RuntimeException e) {

@@ -91,13 +91,6 @@ final class PoolIntake {
         return List.copyOf(methods.keySet());
     }
 
-    List<String> keyedMethodIds() {
-        return methods.values().stream()
-                .filter(DurableMethod::waitsInLine)
-                .map(DurableMethod::id)
-                .toList();
-    }
-
     /** Says that this replica has stored a call, or has put one back. */
     synchronized void expect() {
         anyDue = true;

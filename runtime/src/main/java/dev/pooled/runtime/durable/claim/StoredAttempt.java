@@ -125,7 +125,7 @@ public final class StoredAttempt {
     @Nullable
     Object run(Callable<@Nullable Object> body) throws Exception {
         synchronized (this) {
-            if (hasOutcome.get()) {
+            if (hasOutcome.get() || claim.isDone()) {
                 return null;
             }
             inBody = true;
@@ -209,7 +209,7 @@ public final class StoredAttempt {
                     "Task %s of %s has committed and is done, but failed afterwards",
                     claim.row().id(),
                     method.id());
-            return End.Plain.COMMITTED;
+            return fence.endAfterCommit();
         }
         boolean retried = hasNextAttempt(failure);
         services.log().add(this, failure, retried);
@@ -222,7 +222,7 @@ public final class StoredAttempt {
 
     /** Asked once the attempt is over. Whatever its outcome, a task whose transaction has committed is done. */
     synchronized End end() {
-        return fence.hasEndedTask() ? End.Plain.COMMITTED : requireNonNull(end);
+        return fence.hasEndedTask() ? fence.endAfterCommit() : requireNonNull(end);
     }
 
     Map<String, Object> mdc() {

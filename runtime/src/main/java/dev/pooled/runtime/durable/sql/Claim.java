@@ -7,14 +7,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param wakeUp what its end has to add, or null if it has no key
  * @param address where PostgreSQL has put this version of the row, or null on another database
+ * @param isDone whether an earlier attempt has committed, and has only {@linkplain Take#MARK marked} the row
  */
 public record Claim(
         TaskRow task,
         RowVersion row,
         @Nullable WakeUp wakeUp,
-        @Nullable String address) {
+        @Nullable String address,
+        boolean isDone) {
 
     static Claim of(Row row) {
-        return new Claim(TaskRow.of(row), RowVersion.of(row), WakeUp.of(row), row.textOrNull("address"));
+        return new Claim(
+                TaskRow.of(row),
+                RowVersion.of(row),
+                WakeUp.of(row),
+                row.textOrNull("address"),
+                row.has("key_hash") && row.has("last_success"));
     }
 }

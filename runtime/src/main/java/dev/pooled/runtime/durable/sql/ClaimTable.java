@@ -203,14 +203,14 @@ public final class ClaimTable {
     }
 
     /**
-     * Locks a claimed row until the application's transaction ends. If asked to, it deletes the row in that, and wakes its key.
+     * Takes a claimed row in the application's transaction. Deleting it wakes its key.
      *
      * @return false if the row is locked by someone else, or no longer claimed
      */
-    public boolean takeInTransaction(Connection transaction, Claim claim, boolean delete) throws SQLException {
+    public boolean takeInTransaction(Connection transaction, Claim claim, Take take) throws SQLException {
         Session session = database.sessionOn(transaction);
-        boolean taken = dialect.takeInTransaction(session, claim, delete);
-        if (taken && delete && claim.wakeUp() != null) {
+        boolean taken = dialect.takeInTransaction(session, claim, take);
+        if (taken && take == Take.DELETE && claim.wakeUp() != null) {
             session.run(wakeUpsOf(List.of(claim)));
         }
         return taken;

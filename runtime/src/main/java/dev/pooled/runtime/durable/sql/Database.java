@@ -25,6 +25,8 @@ public final class Database implements AutoCloseable {
     /** Quoted. Null until the database has been set up. */
     private volatile @Nullable String schema;
 
+    private volatile boolean open;
+
     public Database(Dialect dialect, AgroalDataSource application, List<AgroalPoolInterceptor> interceptors) {
         this.dialect = dialect;
         this.connections = new OwnConnections(dialect, application, interceptors);
@@ -50,8 +52,13 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    /** Lets callers and claims use the tables. */
+    public void open() {
+        open = true;
+    }
+
     public boolean isSetUp() {
-        return schema != null;
+        return open;
     }
 
     Dialect dialect() {
@@ -65,6 +72,17 @@ public final class Database implements AutoCloseable {
     /** Uses one of the extension's own connections. The statements may commit one by one. */
     List<Result> run(List<Sql> statements) {
         return use(connection -> dialect.run(connection, qualify(statements)));
+    }
+
+    /** For a change that another replica may be making too, in which case that one's will do. */
+    void runUnlessContended(Sql statement) {
+        try {
+            run(statement);
+        } catch (DatabaseException e) {
+            if (dialect.classify(e.getCause()) != Dialect.Failure.CONTENTION) {
+                throw e;
+            }
+        }
     }
 
     List<Result> runAtomically(List<Sql> statements) {

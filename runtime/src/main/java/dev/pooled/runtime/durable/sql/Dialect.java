@@ -2,6 +2,7 @@ package dev.pooled.runtime.durable.sql;
 
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
+import jakarta.ws.rs.DELETE;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -199,13 +200,23 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
     }
 
     /**
-     * Locks a claimed row in the application's transaction, or deletes it.
+     * Takes a claimed row in the application's transaction.
      *
      * @return false if the row is locked by someone else, or is no longer as it was claimed
      * @throws SQLException also if the transaction is read-only, in which case that can still commit
      */
-    boolean takeInTransaction(Session transaction, Claim claim, boolean delete) throws SQLException {
+    boolean takeInTransaction(Session transaction, Claim claim, Take take) throws SQLException {
         List<RowVersion> row = List.of(claim.row());
-        return transaction.run(delete ? deleteUnlocked(row) : lockUnlocked(row)).count() > 0;
+        Sql statement =
+                switch (take) {
+                    case LOCK -> lockUnlocked(row);
+                    case DELETE -> deleteUnlocked(row);
+                    case MARK -> updateUnlocked(row, markAsDone(), Sql.ALWAYS);
+                };
+        return transaction.run(statement).count() > 0;
+    }
+
+    final Sql markAsDone() {
+        return Sql.of("last_success = ?", now());
     }
 }

@@ -53,9 +53,13 @@ public final class KeyTable {
         return database.run(dialect.distinct("pool", "pooled_wakeups")).map(row -> row.text("pool"));
     }
 
-    /** Acts on some of a pool's new wake-ups, or on some that have been postponed. */
-    public Round settle(String pool, int maxRunning, boolean ofPostponed) {
-        PoolRow row = new PoolRow(database, pool, "keys");
+    /**
+     * Acts on some of a pool's new wake-ups, or on some that have been postponed.
+     *
+     * @param maxRunning by pool, for those that this replica runs
+     */
+    public Round settle(String pool, Map<String, Integer> maxRunning, boolean ofPostponed) {
+        PoolRow row = PoolRow.ofKeys(database, pool);
         Round round = database.inTransaction(
                 Dialect.LOCK_TIMEOUT_SECONDS, session -> new Settlement(session, row, maxRunning, ofPostponed).run());
         return round.next() == Next.LATER && row.addIfMissing()
@@ -158,15 +162,5 @@ public final class KeyTable {
                 database.run(query).rows().stream()
                         .map(row -> new WakeUp(row.text("pool"), row.text("key_hash"), null)));
         insertions.forEach(database::run);
-    }
-
-    /** Has the keyed tasks that some methods stored for another pool join the lines of the pool that they have now. */
-    public void adopt(List<String> methods, String pool) {
-        new StoredTasks(database, null)
-                .change(
-                        new StoredTasks.Change.Move(pool),
-                        TaskFilter.ALL.methods(methods).keyedOutside(pool),
-                        null,
-                        woken -> {});
     }
 }

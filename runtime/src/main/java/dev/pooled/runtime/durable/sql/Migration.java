@@ -20,8 +20,15 @@ final class Migration {
     private static final long PAUSE_MILLIS = 2_000;
 
     /** A column of each of the other tables. */
-    private static final Map<String, String> OTHER_TABLES =
-            Map.of("pooled_wakeups", "key_hash", "pooled_pools", "last_permit", "pooled_replicas", "heartbeat");
+    private static final Map<String, String> OTHER_TABLES = Map.of(
+            "pooled_wakeups",
+            "key_hash",
+            "pooled_pools",
+            "last_permit",
+            "pooled_methods",
+            "last_seen",
+            "pooled_replicas",
+            "heartbeat");
 
     private enum Found {
         NO_TABLE,
@@ -99,8 +106,8 @@ final class Migration {
                 case DENIED ->
                     throw new SetupException(
                             "The data source's user may not read " + schema + "." + table
-                                    + ". Grant it select, insert, update and delete on pooled_tasks, pooled_wakeups, pooled_pools"
-                                    + " and pooled_replicas, and the use of pooled_sequence.",
+                                    + ". Grant it select, insert, update and delete on pooled_tasks, pooled_wakeups, pooled_pools,"
+                                    + " pooled_methods and pooled_replicas, and the use of pooled_sequence.",
                             e);
                 default -> throw e;
             };

@@ -7,6 +7,15 @@ package dev.pooled.runtime.durable.sql;
  */
 record PoolRow(Database database, String pool, String purpose) {
 
+    static PoolRow ofKeys(Database database, String pool) {
+        return new PoolRow(database, pool, "keys");
+    }
+
+    /** Finds the row unless another transaction has locked it. */
+    Sql lock() {
+        return Sql.of("select pool from {schema}.pooled_pools where ? for update skip locked", condition());
+    }
+
     Sql condition() {
         return Sql.of("pool = ? and purpose = ?", pool, purpose);
     }
@@ -18,14 +27,9 @@ record PoolRow(Database database, String pool, String purpose) {
                 > 0) {
             return false;
         }
-        try {
-            database.run(Sql.of(
-                    "insert into {schema}.pooled_pools (pool, purpose, last_permit) values (?, ?, 0)", pool, purpose));
-        } catch (DatabaseException e) {
-            if (database.dialect().classify(e.getCause()) != Dialect.Failure.CONTENTION) {
-                throw e;
-            }
-        }
+        database.runUnlessContended(Sql.of(
+                "insert into {schema}.pooled_pools (pool, purpose, last_permit) values (?, ?, 0)", pool, purpose));
+
         return true;
     }
 }

@@ -2,6 +2,7 @@ package dev.pooled.runtime.durable.sql;
 
 import io.agroal.api.configuration.AgroalConnectionFactoryConfiguration.TransactionIsolation;
 import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
+import jakarta.ws.rs.DELETE;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -322,18 +323,18 @@ final class PostgreSql extends Dialect {
      * insert. The id is for a row that has moved, as in a {@code vacuum full}.
      */
     @Override
-    boolean takeInTransaction(Session transaction, Claim claim, boolean delete) throws SQLException {
+    boolean takeInTransaction(Session transaction, Claim claim, Take take) throws SQLException {
         RowVersion row = claim.row();
         return take(
                         transaction,
                         Sql.of("ctid = ?::tid and task_instance || '' = ?", claim.address(), row.id()),
                         row,
-                        delete)
-                || take(transaction, Sql.of("task_instance = ?", row.id()), row, delete);
+                        take)
+                || take(transaction, Sql.of("task_instance = ?", row.id()), row, take);
     }
 
     /** The savepoint lets a read-only transaction go on after its error. */
-    private boolean take(Session transaction, Sql which, RowVersion row, boolean delete) throws SQLException {
+    private boolean take(Session transaction, Sql which, RowVersion row, Take take) throws SQLException {
         Sql lock = Sql.of(
                 "select ctid from {schema}.pooled_tasks where ? and version = ? for update skip locked",
                 which,
@@ -342,7 +343,11 @@ final class PostgreSql extends Dialect {
             List<Result> results = transaction.run(List.of(
                     Sql.of("savepoint pooled"),
                     Sql.of("set local enable_seqscan = off"),
-                    delete ? Sql.of("delete from {schema}.pooled_tasks where ctid = (?)", lock) : lock,
+                    switch (take) {
+                        case LOCK -> lock;
+                        case DELETE -> Sql.of("delete from {schema}.pooled_tasks where ctid = (?)", lock);
+                        case MARK -> Sql.of("update {schema}.pooled_tasks set ? where ctid = (?)", markAsDone(), lock);
+                    },
                     Sql.of("set local enable_seqscan to default"),
                     Sql.of("release pooled")));
             return results.get(2).count() > 0;

@@ -34,8 +34,11 @@ final class Settlement {
     private final Session session;
     private final Dialect dialect;
     private final PoolRow pool;
-    private final int maxRunning;
+    private final Map<String, Integer> limits;
     private final boolean ofPostponed;
+
+    /** The pool, and any that {@linkplain MethodTable share their keys} with it. Their calls of a key form one line. */
+    private final List<String> pools = new ArrayList<>();
 
     /** The keys that cannot be settled now, as when a row is locked. Each gets a new wake-up. */
     private final Set<WakeUp> postponed = new LinkedHashSet<>();
@@ -44,24 +47,26 @@ final class Settlement {
     private final Set<WakeUp> unfinished = new LinkedHashSet<>();
 
     /** It takes either new wake-ups or postponed ones. */
-    Settlement(Session session, PoolRow pool, int maxRunning, boolean ofPostponed) {
+    Settlement(Session session, PoolRow pool, Map<String, Integer> limits, boolean ofPostponed) {
         this.ofPostponed = ofPostponed;
         this.session = session;
         this.dialect = pool.database().dialect();
         this.pool = pool;
-        this.maxRunning = maxRunning;
+        this.limits = limits;
     }
 
     KeyTable.Round run() throws SQLException {
-        List<Result> start = session.run(List.of(
-                Sql.of("select pool from {schema}.pooled_pools where ? for update skip locked", pool.condition()),
-                wakeUps(ofPostponed, WAKE_UPS),
-                wakeUps(true, 1)));
+        List<Result> start = session.run(
+                List.of(pool.lock(), wakeUps(ofPostponed, WAKE_UPS), wakeUps(true, 1), MethodTable.SHARING_POOLS));
+        List<String> others = MethodTable.sharingWith(pool.pool(), start.get(3).rows());
+        pools.add(pool.pool());
+        pools.addAll(others);
+
         List<Row> all = start.get(1).rows();
         List<Row> taken = takeSome(all);
         boolean more = taken.size() < all.size() || all.size() == WAKE_UPS;
         boolean hadPostponed = start.get(2).count() > 0;
-        if (taken.isEmpty() || start.get(0).count() == 0) {
+        if (taken.isEmpty() || start.get(0).count() == 0 || !lockPools(others)) {
             return new KeyTable.Round(
                     taken.isEmpty() ? KeyTable.Next.DONE : KeyTable.Next.LATER,
                     Set.of(),
@@ -69,6 +74,24 @@ final class Settlement {
                     hadPostponed);
         }
         return settle(taken, more, hadPostponed);
+    }
+
+    private boolean lockPools(List<String> names) throws SQLException {
+        for (String name : names) {
+            if (session.run(PoolRow.ofKeys(pool.database(), name).lock()).count() == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Tasks of a pool that this replica does not run keep their order. */
+    private int maxRunning() {
+        return pools.stream()
+                .filter(limits::containsKey)
+                .mapToInt(limits::get)
+                .min()
+                .orElse(1);
     }
 
     private KeyTable.Round settle(List<Row> taken, boolean more, boolean hadPostponed) throws SQLException {
@@ -115,7 +138,7 @@ final class Settlement {
     }
 
     private List<Row> takeSome(List<Row> wakeUps) {
-        long limit = Math.max(Math.min(KEYS, ROWS / (3L * maxRunning)), 1);
+        long limit = Math.max(Math.min(KEYS, ROWS / (3L * maxRunning())), 1);
         Set<String> distinct = new HashSet<>();
         return wakeUps.stream()
                 .takeWhile(row -> {
@@ -153,11 +176,6 @@ final class Settlement {
         }
         if (!displaced.isEmpty()) {
             session.run(dialect.deleteUnlocked(versionsOf(displaced)));
-            // A method that has moved has calls in the line of its old pool.
-            displaced.stream()
-                    .map(KeyedRow::key)
-                    .filter(key -> !key.pool().equals(pool.pool()))
-                    .forEach(unfinished::add);
         }
     }
 
@@ -182,9 +200,10 @@ final class Settlement {
     }
 
     private List<KeyLine> linesOf(List<WakeUp> wakeUps) throws SQLException {
-        Set<String> unsettled = keysOf(Stream.concat(postponed.stream(), unfinished.stream())
-                .filter(key -> key.pool().equals(pool.pool()))
-                .toList());
+        Set<String> unsettled =
+                keysOf(Stream.concat(postponed.stream(), unfinished.stream()).toList());
+        int maxRunning = maxRunning();
+
         List<String> keys = wakeUps.stream()
                 .map(WakeUp::keyHash)
                 .distinct()
@@ -194,8 +213,11 @@ final class Settlement {
             return List.of();
         }
         // Each head may keep one of the queued rows from its turn, by being its duplicate.
-        Map<String, List<KeyedRow>> rows = read(List.of(
-                        first(keys, Stage.HEAD, Integer.MAX_VALUE), first(keys, Stage.QUEUED, 2L * maxRunning)))
+        Map<String, List<KeyedRow>> rows = read(pools.stream()
+                        .flatMap(name -> Stream.of(
+                                first(name, keys, Stage.HEAD, Integer.MAX_VALUE),
+                                first(name, keys, Stage.QUEUED, 2L * maxRunning)))
+                        .toList())
                 .collect(Collectors.groupingBy(row -> row.key().keyHash()));
         List<KeyLine> wanted = keys.stream()
                 .map(key -> KeyLine.of(rows.getOrDefault(key, List.of()), maxRunning))
@@ -211,7 +233,7 @@ final class Settlement {
         return possible;
     }
 
-    private Sql first(List<String> keys, Stage stage, long limit) {
+    private Sql first(String pool, List<String> keys, Stage stage, long limit) {
         return dialect.forEach(
                 keys,
                 key -> Sql.of(
@@ -219,7 +241,7 @@ final class Settlement {
                         KeyedRow.COLUMNS,
                         dialect.tasksBy("pooled_tasks_key"),
                         key,
-                        pool.pool(),
+                        pool,
                         stage.literal(),
                         dialect.orderBy(List.of("key_hash", "pool", "stage"), "sequence_number", "asc"),
                         Sql.literal(limit)));

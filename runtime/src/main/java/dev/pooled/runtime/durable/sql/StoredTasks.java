@@ -5,7 +5,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -102,10 +104,10 @@ public final class StoredTasks {
         ToLongFunction<List<Row>> changePage = page -> change(
                 change,
                 filter,
-                page.stream()
+                withoutRunning(page.stream()
                         .filter(row -> row.has("wanted")
                                 && (onlyWithData == null || onlyWithData.test(row.bytes("task_data"))))
-                        .toList(),
+                        .toList()),
                 woken);
         Sql first = Sql.of(
                 "select ? from {schema}.pooled_tasks where ? fetch first ? rows only",
@@ -114,7 +116,7 @@ public final class StoredTasks {
                 Sql.literal(size));
         Set<String> tried = new HashSet<>();
         long changed = 0;
-        for (List<Row> found = current(first); found.size() < size; found = current(first)) {
+        for (List<Row> found = current(first, size); found.size() < size; found = current(first, size)) {
             List<Row> untried = found.stream()
                     .filter(row -> tried.add(row.text("task_instance")))
                     .toList();
@@ -130,12 +132,14 @@ public final class StoredTasks {
         // believes.
         String after = "";
         do {
-            page = query(Sql.of(
-                    "select ? from ? where task_instance > ? order by task_instance fetch first ? rows only",
-                    columns,
-                    dialect.tasksBy("primary"),
-                    after,
-                    Sql.literal(size)));
+            page = current(
+                    Sql.of(
+                            "select ? from ? where task_instance > ? order by task_instance fetch first ? rows only",
+                            columns,
+                            dialect.tasksBy("primary"),
+                            after,
+                            Sql.literal(size)),
+                    size);
             changed += changePage.applyAsLong(page);
             after = page.isEmpty() ? after : page.get(page.size() - 1).text("task_instance");
         } while (page.size() == size);
@@ -182,13 +186,35 @@ public final class StoredTasks {
                 Stage.QUEUED.literal());
     }
 
-    /** The rows that a change would reach. It takes no lock, so that callers can go on storing. */
-    private List<Row> current(Sql query) {
+    /**
+     * The first rows, by id, that a change would reach. It takes no lock, so that callers can go on storing. Where a change sees
+     * more than its transaction's snapshot, the rows that are committed now count too.
+     */
+    private List<Row> current(Sql query, int limit) {
         List<Row> rows = query(query);
-        return transaction != null && dialect.changesSeePastSnapshot()
-                ? Stream.concat(rows.stream(), database.run(query).rows().stream())
-                        .toList()
-                : rows;
+        if (transaction == null || !dialect.changesSeePastSnapshot()) {
+            return rows;
+        }
+        Map<String, Row> byId = new TreeMap<>();
+        Stream.concat(database.run(query).rows().stream(), rows.stream())
+                .forEach(row ->
+                        byId.merge(row.text("task_instance"), row, (now, then) -> now.has("wanted") ? now : then));
+        return byId.values().stream().limit(limit).toList();
+    }
+
+    /** A statement that looks past its snapshot would lock a running task's row, though it leaves that unchanged. */
+    private List<Row> withoutRunning(List<Row> rows) {
+        if (rows.isEmpty() || transaction == null || !dialect.changesSeePastSnapshot()) {
+            return rows;
+        }
+        Sql query = Sql.of(
+                "select task_instance from ? where task_instance in (?) and picked = true",
+                dialect.tasksBy("primary"),
+                Sql.list(rows.stream().map(row -> row.text("task_instance"))));
+        Set<String> running = Set.copyOf(database.run(query).map(row -> row.text("task_instance")));
+        return rows.stream()
+                .filter(row -> !running.contains(row.text("task_instance")))
+                .toList();
     }
 
     private List<Row> query(Sql query) {

@@ -68,6 +68,12 @@ record Tables(Dialect dialect) {
                         "last_permit bigint not null",
                         "primary key (pool, purpose)"),
                 create(
+                        "pooled_methods",
+                        "task_name varchar(255) not null",
+                        "pool varchar(255) not null",
+                        "last_seen bigint not null",
+                        "primary key (task_name, pool)"),
+                create(
                         "pooled_replicas",
                         "replica varchar(50) not null",
                         "heartbeat bigint not null",

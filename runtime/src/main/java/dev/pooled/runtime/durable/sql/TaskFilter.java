@@ -29,8 +29,8 @@ public final class TaskFilter {
         return and(Sql.of("key_hash = ?", hash));
     }
 
-    public TaskFilter keyedOutside(String pool) {
-        return and(Sql.of("key_hash is not null and pool <> ?", pool));
+    TaskFilter keyedIn(String pool) {
+        return and(Sql.of("key_hash is not null and pool = ?", pool));
     }
 
     public TaskFilter noKey() {
