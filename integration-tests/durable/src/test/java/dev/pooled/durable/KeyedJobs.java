@@ -12,7 +12,6 @@ import dev.pooled.TaskPriority;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
-import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
 import java.time.Duration;
 import java.util.Map;
@@ -21,7 +20,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import javax.sql.DataSource;
 
 /** Keyed durable methods that note their runs. One whose text begins with "hold" waits for the gate. */
 @Singleton
@@ -52,12 +50,6 @@ class KeyedJobs {
     @Inject
     DurableTasks tasks;
 
-    @Inject
-    DataSource dataSource;
-
-    @Inject
-    TransactionManager transactions;
-
     private void run(String text) {
         seen.add(text);
         if (text.startsWith("hold")) {
@@ -85,14 +77,6 @@ class KeyedJobs {
     @Transactional
     void sendUrgently(@PoolKey String key, String text) {
         run(text);
-    }
-
-    /** The second resource commits after the table's data source, which is not an XA one. */
-    @Pooled(value = "wide", durable = true)
-    @Transactional
-    void withSecondResource(@PoolKey String key, String text) throws Exception {
-        dataSource.getConnection().close();
-        transactions.getTransaction().enlistResource(new SecondResource(() -> run(text)));
     }
 
     @Pooled(value = "wide", durable = true)

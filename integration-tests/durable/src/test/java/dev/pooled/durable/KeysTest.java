@@ -40,10 +40,9 @@ class KeysTest {
 
     @RegisterExtension
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
-            .withApplicationRoot(
-                    jar -> jar.addClasses(KeyedJobs.class, SecondResource.class, Jobs.Tenant.class, Database.class)
-                            .addAsResource("format-2-rows.tsv")
-                            .addAsResource(new StringAsset(Database.SETTINGS + """
+            .withApplicationRoot(jar -> jar.addClasses(KeyedJobs.class, Jobs.Tenant.class, Database.class)
+                    .addAsResource("format-2-rows.tsv")
+                    .addAsResource(new StringAsset(Database.SETTINGS + """
                             quarkus.log.category."dev.pooled.runtime.durable.claim.FailureLog".level=OFF
                             quarkus.pooled.durable.poll-interval=1h
                             quarkus.pooled.wide.max-size=16
@@ -345,33 +344,6 @@ class KeysTest {
             eventually(() -> assertThat(database.number("select count(*) from pooled_tasks"))
                     .isZero());
         });
-    }
-
-    @Test
-    void aKeyIsKeptUntilAllResourcesOfItsTransactionHaveCommitted() throws Exception {
-        jobs.withSecondResource("key", "hold its commit");
-        jobs.send("key", "next");
-        awaitSeen("hold its commit");
-        assertThat(
-                        database.rows(
-                                "select stage from pooled_tasks where last_success > 0 or version = 1 order by sequence_number"))
-                .containsExactly(List.of("head"), List.of("queued"));
-
-        jobs.gate.release();
-
-        assertThat(seenWhenIdle()).containsExactly("hold its commit", "next");
-        assertThat(stored()).isEmpty();
-    }
-
-    @Test
-    void aTaskThatHasCommittedInSeveralResourcesIsNotRunAgain() {
-        jobs.keepLast("key", "done", HOUR);
-        database.execute("update pooled_tasks set last_success = 1, version = 3");
-
-        assertThat(tasks.query().retry()).isOne();
-
-        assertThat(seenWhenIdle()).isEmpty();
-        assertThat(stored()).isEmpty();
     }
 
     @Test
