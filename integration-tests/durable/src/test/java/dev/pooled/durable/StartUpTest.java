@@ -216,6 +216,46 @@ class StartUpTest {
                 .containsExactly(List.of("work"), List.of("work")));
     }
 
+    @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
+    void noRowChangesPoolsWhileItsKeysAreBeingSettled() throws Exception {
+        cluster.start("quarkus.pooled.work.paused=true").tell("inLine 1").await("inLine 1 returned");
+        try (Connection settling = DriverManager.getConnection(database.url())) {
+            settling.setAutoCommit(false);
+            settling.createStatement().execute("select pool from pooled_pools for update");
+            database.execute("update pooled_tasks set pool = 'earlier'");
+            database.execute("insert into pooled_methods values ('inLine', 'earlier', 0)");
+
+            eventually(() -> assertThat(database.number("select count(*) from pg_locks where not granted"))
+                    .isPositive());
+
+            assertThat(database.rows("select pool from pooled_tasks")).containsExactly(List.of("earlier"));
+        }
+        eventually(
+                () -> assertThat(database.rows("select pool from pooled_tasks")).containsExactly(List.of("work")));
+    }
+
+    @Test
+    void aKeyedTaskThatOtherCodeHasMadeDueStillWaitsForItsKey() throws Exception {
+        Cluster.Node paused = cluster.start("quarkus.pooled.work.paused=true");
+        paused.tell("inLine 1").tell("inLine 2").await("inLine 2 returned");
+        eventually(() -> assertThat(database.number("select count(*) from pooled_tasks where stage = 'head'"))
+                .isOne());
+        paused.process.destroyForcibly().waitFor();
+        // The first waits for a retry, and the second has been retried as the first release does it.
+        database.execute(
+                "update pooled_tasks set version = 3, execution_time = " + (1L << 59) + " where stage = 'head'");
+        database.execute(
+                "update pooled_tasks set version = 3, execution_time = 1, stage = 'out' where stage = 'queued'");
+
+        Cluster.Node node = cluster.start();
+
+        eventually(() -> assertThat(database.rows("select stage from pooled_tasks order by sequence_number"))
+                .containsExactly(List.of("head"), List.of("queued")));
+        database.execute("update pooled_tasks set execution_time = 1 where stage = 'head'");
+        assertThat(node.await("in line 2").log()).containsSubsequence("in line 1 of 1", "in line 2 of 1");
+    }
+
     private void change(List<String> id, String assignments) {
         database.execute("update pooled_tasks set " + assignments + " where task_instance = '" + id.get(0) + "'");
     }

@@ -62,6 +62,9 @@ public class DurableRuntime implements DurableCalls {
     /** A build whose replicas have missed this many reviews of their methods is taken to be gone. */
     private static final int REVIEWS_UNTIL_FORGOTTEN = 10;
 
+    /** After an outage the other builds are unseen too, and get the time of this many reviews to say that they are running. */
+    private static final int REVIEWS_BEFORE_FORGETTING = 3;
+
     private final Map<String, DurableMethod> methods = new LinkedHashMap<>();
     private final Set<String> runningPools = ConcurrentHashMap.newKeySet();
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
@@ -76,6 +79,9 @@ public class DurableRuntime implements DurableCalls {
     private final AgroalDataSource application;
     private final KeyFormat keys;
     private final StoredFigures figures;
+
+    /** Used by the thread of the reviews alone. */
+    private int reviewsInARow;
 
     DurableRuntime(
             DurableCatalog catalog,
@@ -197,9 +203,12 @@ public class DurableRuntime implements DurableCalls {
             if (database.isSetUp()) {
                 methodTable.register();
                 warnOfUnknownMethods();
-                methodTable.forgetUnseen(config.durable().recoverAfter().multipliedBy(REVIEWS_UNTIL_FORGOTTEN));
+                if (++reviewsInARow >= REVIEWS_BEFORE_FORGETTING) {
+                    methodTable.forgetUnseen(config.durable().recoverAfter().multipliedBy(REVIEWS_UNTIL_FORGOTTEN));
+                }
             }
         } catch (DatabaseException e) {
+            reviewsInARow = 0;
             // An outage is reported by the claims.
             LOG.debug("Could not review the methods of stored calls", e);
         }

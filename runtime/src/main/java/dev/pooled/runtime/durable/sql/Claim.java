@@ -8,13 +8,15 @@ import org.jspecify.annotations.Nullable;
  * @param wakeUp what its end has to add, or null if it has no key
  * @param address where PostgreSQL has put this version of the row, or null on another database
  * @param isDone whether an earlier attempt has committed, and has only {@linkplain Take#MARK marked} the row
+ * @param isOutOfTurn whether it has a key and is no head, because other code has made it due
  */
 public record Claim(
         TaskRow task,
         RowVersion row,
         @Nullable WakeUp wakeUp,
         @Nullable String address,
-        boolean isDone) {
+        boolean isDone,
+        boolean isOutOfTurn) {
 
     static Claim of(Row row) {
         return new Claim(
@@ -22,6 +24,7 @@ public record Claim(
                 RowVersion.of(row),
                 WakeUp.of(row),
                 row.textOrNull("address"),
-                row.has("key_hash") && row.has("last_success"));
+                row.has("key_hash") && row.has("last_success"),
+                row.has("stage") && !row.text("stage").equals("head"));
     }
 }

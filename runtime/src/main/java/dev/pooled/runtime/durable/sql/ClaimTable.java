@@ -34,6 +34,8 @@ public final class ClaimTable {
     private static final Sql RELEASE =
             Sql.of("picked = false, picked_by = null, last_heartbeat = null, version = version + 1");
 
+    private static final Sql UNCLAIM = Sql.of("picked = false, picked_by = null, version = version - 1");
+
     /** Keeps the statements on many rows within what each database takes. */
     private static final int ROWS_AT_ONCE = 500;
 
@@ -52,11 +54,7 @@ public final class ClaimTable {
 
     /** The heartbeat is in the replica's own row. Earlier releases take a claim that has none for one that is alive. */
     static Sql claimBy(String replica) {
-        return Sql.of(
-                "picked = true, picked_by = ?, last_heartbeat = null, version = version + 1,"
-                        + " stage = case when stage is not null then ? end",
-                replica,
-                Stage.HEAD.literal());
+        return Sql.of("picked = true, picked_by = ?, last_heartbeat = null, version = version + 1", replica);
     }
 
     /** Deletes the rows of tasks that have succeeded, and claims up to the limit of those that are due. */
@@ -73,7 +71,26 @@ public final class ClaimTable {
             result = dialect.claim(database, List.of(), request);
             claims.addAll(result.claims());
         }
+        requeue(claims.stream().filter(Claim::isOutOfTurn).toList());
+        claims.removeIf(Claim::isOutOfTurn);
         return new ClaimResult(deleted, claims, result.due(), result.untilNextDue());
+    }
+
+    /** An earlier release or SQL by hand retries a task by making it due. A keyed one has to wait for its key all the same. */
+    private void requeue(List<Claim> claims) {
+        Sql assignments = Sql.of(
+                "?, due_time = execution_time, execution_time = execution_time + ?, stage = ?",
+                UNCLAIM,
+                Stage.QUEUED.offset(),
+                Stage.QUEUED.literal());
+        for (List<Claim> some : chunksOf(claims)) {
+            changeAndWake(
+                    dialect.updateUnlocked(
+                            some.stream().map(Claim::row).toList(),
+                            assignments,
+                            Sql.of("stage <> ?", Stage.HEAD.literal())),
+                    some);
+        }
     }
 
     /** Deletes rows that have no key, and returns how many. */
@@ -109,8 +126,8 @@ public final class ClaimTable {
 
     /** Undoes claims whose tasks have not begun, so that a duplicate can still displace them. Returns how many. */
     public int unclaim(List<RowVersion> rows) {
-        Sql assignments = Sql.of("picked = false, picked_by = null, version = version - 1");
-        return change(rows, some -> dialect.updateUnlocked(some, assignments, Sql.of("picked_by = ?", replica)));
+
+        return change(rows, some -> dialect.updateUnlocked(some, UNCLAIM, Sql.of("picked_by = ?", replica)));
     }
 
     /** Counts a failed attempt, and has the next one follow after a delay. It keeps its key. Returns false if the row is unchanged. */

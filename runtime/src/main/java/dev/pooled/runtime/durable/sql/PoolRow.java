@@ -16,6 +16,11 @@ record PoolRow(Database database, String pool, String purpose) {
         return Sql.of("select pool from {schema}.pooled_pools where ? for update skip locked", condition());
     }
 
+    /** Waits for the lock. */
+    Sql awaitLock() {
+        return Sql.of("select pool from {schema}.pooled_pools where ? for update", condition());
+    }
+
     Sql condition() {
         return Sql.of("pool = ? and purpose = ?", pool, purpose);
     }

@@ -158,6 +158,10 @@ public final class StoredTasks {
                         : Stream.of(old))
                 .toList();
         List<Sql> statements = new ArrayList<>(WakeUp.insertions(dialect, wakeUps.stream()));
+        if (change instanceof Change.Move move) {
+            // A settlement reads a key's rows pool by pool, and would miss one that moves meanwhile.
+            statements.add(0, PoolRow.ofKeys(database, move.pool()).awaitLock());
+        }
         statements.add(
                 change == Change.Plain.DELETE
                         ? dialect.delete(ids, filter.stillChangeable())

@@ -23,7 +23,7 @@ public record TaskRow(
 
     /** All but the two that may be large. */
     static final Sql SMALL_COLUMNS = Sql.of(
-            "task_instance, version, task_name, picked, consecutive_failures, execution_time, due_time, last_failure, last_success, format, ?",
+            "task_instance, version, task_name, picked, consecutive_failures, execution_time, due_time, last_failure, last_success, stage, format, ?",
             WakeUp.COLUMNS);
 
     static final Sql COLUMNS = Sql.of("?, last_error, task_data", SMALL_COLUMNS);
