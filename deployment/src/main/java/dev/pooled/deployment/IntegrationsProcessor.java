@@ -1,6 +1,6 @@
 package dev.pooled.deployment;
 
-import dev.pooled.runtime.lifecycle.VertxClients;
+import dev.pooled.runtime.vertx.VertxClients;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
@@ -28,7 +28,7 @@ class IntegrationsProcessor {
             List.of(Capability.SECURITY),
             "context.JtaTransactions",
             List.of(Capability.TRANSACTIONS),
-            "context.VertxContexts",
+            "vertx.VertxContexts",
             List.of(Capability.VERTX),
             "rest.HeadersCarrier",
             List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),

@@ -2,8 +2,8 @@ package dev.pooled.deployment;
 
 import dev.pooled.runtime.PooledRecorder;
 import dev.pooled.runtime.config.Listing;
-import dev.pooled.runtime.invoke.Call;
 import dev.pooled.runtime.invoke.MethodCatalog;
+import dev.pooled.runtime.invoke.arc.InterceptorChain;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
@@ -149,7 +149,8 @@ class MethodsProcessor {
 
     @BuildStep
     ReflectiveFieldBuildItem exposeInterceptorChains() {
-        return new ReflectiveFieldBuildItem(getClass().getName(), Call.INVOCATION_CLASS, Call.CHAIN_FIELD);
+        return new ReflectiveFieldBuildItem(
+                getClass().getName(), InterceptorChain.INVOCATION_CLASS, InterceptorChain.CHAIN_FIELD);
     }
 
     @BuildStep

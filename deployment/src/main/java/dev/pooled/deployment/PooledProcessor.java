@@ -9,12 +9,11 @@ import dev.pooled.RejectionHandler;
 import dev.pooled.TaskContextCarrier;
 import dev.pooled.TaskDecorator;
 import dev.pooled.runtime.PoolLifecycle;
-import dev.pooled.runtime.PoolRegistry;
 import dev.pooled.runtime.PooledRecorder;
-import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.PooledInterceptor;
 import dev.pooled.runtime.invoke.PooledMethods;
 import dev.pooled.runtime.pool.FollowUpProvider;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
@@ -73,7 +72,6 @@ class PooledProcessor {
             BuildProducer<SyntheticBeanBuildItem> beans) {
         Supplier<PoolRegistry> registry = recorder.registry(pools.catalog(), shutdown);
         beans.produce(SyntheticBeanBuildItem.configure(PoolRegistry.class)
-                .addType(Dispatchers.class)
                 .scope(Singleton.class)
                 .supplier(registry)
                 .setRuntimeInit()

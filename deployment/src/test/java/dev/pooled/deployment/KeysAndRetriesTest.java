@@ -15,7 +15,7 @@ import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.TaskFailed;
 import dev.pooled.TaskPriority;
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Observes;

@@ -10,7 +10,7 @@ import dev.pooled.PoolLimits;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.TaskRejectedException;
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import io.quarkus.arc.profile.IfBuildProfile;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.test.QuarkusUnitTest;

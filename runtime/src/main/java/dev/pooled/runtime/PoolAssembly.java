@@ -8,14 +8,15 @@ import dev.pooled.runtime.config.Settings;
 import dev.pooled.runtime.config.SettingsReader;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.WaitGraph;
 import dev.pooled.runtime.lifecycle.Drain;
-import dev.pooled.runtime.monitor.LimitsReloader;
 import dev.pooled.runtime.monitor.Monitor;
-import dev.pooled.runtime.monitor.WatchedPool;
-import dev.pooled.runtime.pool.Dispatcher;
 import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.Outcomes;
+import dev.pooled.runtime.pool.PoolRegistry;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
+import dev.pooled.runtime.reload.LimitsReloader;
 import dev.pooled.runtime.report.Events;
 import dev.pooled.runtime.report.FailureReports;
 import dev.pooled.runtime.report.UnreadFailures;
@@ -43,7 +44,7 @@ final class PoolAssembly {
     private final SmallRyeConfig config;
     private final PoolCatalog catalog;
     private final PoolBeans beans;
-    private final int processors = Runtime.getRuntime().availableProcessors();
+    private final WaitGraph waits = new WaitGraph();
 
     PoolAssembly(ArcContainer container, Config config, PoolCatalog catalog) {
         this.container = container;
@@ -63,22 +64,21 @@ final class PoolAssembly {
         shutdown.addShutdownTask(threads::close);
         UnreadFailures unread = new UnreadFailures(
                 threads::now, action -> threads.newAlarm("monitor", action), settings.monitorInterval());
-        Dispatcher.Services services =
-                new Dispatcher.Services(threads, contexts, new FailureReports(events, contexts, unread));
+        FailureReports reports = new FailureReports(events, contexts, unread);
         List<Timekeeping> timekeepers = container.select(Timekeeping.class).stream()
                 .filter(keeper -> settings.metricsEnabled() || !keeper.publishesMetrics())
                 .toList();
 
         List<ManagedPool> pools = settings.pools().stream()
-                .map(pool -> newPool(pool, services, timekeepers))
+                .map(pool -> newPool(pool, threads, contexts, reports, timekeepers))
                 .toList();
 
         Consumer<Object> announcer = event -> contexts.blank().run(() -> events.fire(event));
-        List<WatchedPool> watched = pools.stream().map(ManagedPool::watched).toList();
+
         CallbackThreads alertThreads = threads.newCallbackThreads();
-        Monitor monitor = new Monitor(watched, alert -> alertThreads.offer(() -> announcer.accept(alert)));
-        Drain drain = new Drain(drainTimeouts(watched), announcer);
-        PoolRegistry registry = new PoolRegistry(pools, catalog.defaultPool(), timekeepers, shutdown, () -> {
+        Monitor monitor = new Monitor(pools, alert -> alertThreads.offer(() -> announcer.accept(alert)));
+        Drain drain = new Drain(drainTimeouts(pools), announcer);
+        PoolRegistry registry = new PoolRegistry(pools, catalog.defaultPool(), threads, timekeepers, shutdown, () -> {
             drain.run();
             unread.flush();
             threads.close();
@@ -87,7 +87,7 @@ final class PoolAssembly {
         shutdown.addShutdownTask(registry::stop);
 
         if (!settings.reloadInterval().isZero()) {
-            LimitsReloader reloader = new LimitsReloader(watched, catalog, config, settings.reloadFile(), threads::now);
+            LimitsReloader reloader = new LimitsReloader(pools, catalog, config, settings.reloadFile(), threads::now);
             reloader.run();
             threads.repeat("reload", settings.reloadInterval(), reloader);
         }
@@ -95,33 +95,36 @@ final class PoolAssembly {
         if (!settings.statusLogInterval().isZero()) {
             threads.repeat("monitor", settings.statusLogInterval(), monitor::logStatus);
         }
-        watched.stream()
+        pools.stream()
                 .filter(pool -> pool.settings().prestart())
                 .forEach(pool -> pool.engine().prestart());
         return registry;
     }
 
-    private ManagedPool newPool(PoolSettings pool, Dispatcher.Services services, List<Timekeeping> timekeepers) {
-        ServiceThreads threads = services.threads();
+    private ManagedPool newPool(
+            PoolSettings pool,
+            ServiceThreads threads,
+            Contexts contexts,
+            FailureReports reports,
+            List<Timekeeping> timekeepers) {
         CallbackThreads callbackThreads = threads.newCallbackThreads();
         RejectionHandler handler = beans.handlerOf(pool.name()).orElse((task, stats) -> RejectionPolicy.ABORT);
-        Engine engine = new Engine(pool.engine(), threads, WorkerThreads.of(pool), callbackThreads, handler);
+        Engine engine = new Engine(pool.engine(), threads, waits, WorkerThreads.of(pool), callbackThreads, handler);
         TaskTimer timer =
                 timekeepers.stream().map(keeper -> keeper.watch(engine)).reduce(TaskTimer.NONE, TaskTimer::and);
-        Dispatcher dispatcher = new Dispatcher(
-                engine,
-                callbackThreads,
-                services,
-                beans.decoratorsOf(pool.name()),
-                timer,
-                catalog.durablyKeyed().contains(pool.name()));
+        Outcomes outcomes = new Outcomes(engine, timer, reports, callbackThreads, threads);
         return new ManagedPool(
-                dispatcher, new WatchedPool(engine, dispatcher.stalls(), pool, processors, threads::now));
+                pool,
+                engine,
+                contexts,
+                beans.decoratorsOf(pool.name()),
+                outcomes,
+                catalog.durablyKeyed().contains(pool.name()));
     }
 
-    private static Map<Engine, Duration> drainTimeouts(List<WatchedPool> pools) {
+    private static Map<Engine, Duration> drainTimeouts(List<ManagedPool> pools) {
         Map<Engine, Duration> timeouts = new LinkedHashMap<>();
-        for (WatchedPool pool : pools) {
+        for (ManagedPool pool : pools) {
             Duration timeout = pool.settings().drainTimeout();
             boolean hurry =
                     LaunchMode.current() == LaunchMode.DEVELOPMENT && timeout.compareTo(Drain.DEV_MODE_TIMEOUT) > 0;

@@ -1,5 +1,6 @@
 package dev.pooled.runtime;
 
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;

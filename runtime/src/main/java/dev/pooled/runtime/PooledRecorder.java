@@ -7,6 +7,7 @@ import dev.pooled.runtime.config.PoolCatalog;
 import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.messaging.Channels;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;

@@ -28,15 +28,33 @@ class ArchitectureTest {
                 .check(CODE);
     }
 
-    @Test
-    void theEngineNeedsOnlyTheJdkAndTheApi() {
+    @ParameterizedTest
+    @CsvSource({"base, base", "scheduler, [base|scheduler]", "engine, [base|scheduler|engine]"})
+    void theLowestLayersNeedOnlyTheJdkTheApiAndThoseBelow(String layer, String allowed) {
         classes()
                 .that()
-                .resideInAPackage("..engine")
+                .resideInAPackage("..runtime." + layer)
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
-                        "java..", "dev.pooled", "..engine", "org.jspecify..", "com.google.errorprone.annotations..", "")
+                        "java..",
+                        "dev.pooled",
+                        "..runtime." + allowed,
+                        "org.jspecify..",
+                        "com.google.errorprone.annotations..",
+                        "")
+                .check(CODE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"io.quarkus.arc.impl.., ..invoke.arc", "io.vertx.core.impl.., ..runtime.vertx"})
+    void theInsidesOfALibraryAreUsedInOnePackage(String insides, String user) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(user)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(insides)
                 .check(CODE);
     }
 

@@ -21,9 +21,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
@@ -139,6 +141,23 @@ public class Scenarios implements QuarkusApplication {
                 check(thrownBy(future::join) instanceof CompletionException, "the caller gets the failure");
             }
         }
+    }
+
+    public void failingAlternatives() {
+        Callable<Object> failing = () -> {
+            throw new IllegalStateException();
+        };
+        check(
+                thrownBy(() -> {
+                                    try {
+                                        pools.get("common").invokeAny(Collections.nCopies(500_000, failing));
+                                    } catch (InterruptedException | ExecutionException e) {
+                                        throw new CompletionException(e);
+                                    }
+                                })
+                                .getCause()
+                        instanceof ExecutionException,
+                "invokeAny fails");
     }
 
     public void stuckCallbacks() throws Exception {

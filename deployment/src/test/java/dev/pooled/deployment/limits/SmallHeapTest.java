@@ -44,6 +44,7 @@ class SmallHeapTest {
                 "manyKeys",
                 "manyItems",
                 "failures",
+                "failingAlternatives",
                 "stuckCallbacks",
                 "endlessStages",
                 "stackOverflows",

@@ -2,7 +2,7 @@ package dev.pooled.runtime.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.pooled.runtime.engine.EngineSettings;
+import dev.pooled.runtime.scheduler.EngineSettings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import io.smallrye.config.ConfigValue;
 import java.util.Collection;

@@ -203,7 +203,7 @@ public interface PooledConfig {
         int maxRunning();
 
         /** The places in the queue that one key may take. */
-        @ConfigDocDefault("half the queue, rounded up")
+        @ConfigDocDefault("fewer than are still free")
         @WithConverter(Converters.Capacity.class)
         Optional<Integer> queueCapacity();
 

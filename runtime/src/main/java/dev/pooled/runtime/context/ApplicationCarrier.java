@@ -1,6 +1,7 @@
 package dev.pooled.runtime.context;
 
 import dev.pooled.TaskContextCarrier;
+import dev.pooled.runtime.base.Failures;
 import io.quarkus.arc.InjectableBean;
 import io.quarkus.arc.InstanceHandle;
 import io.quarkus.arc.ManagedContext;

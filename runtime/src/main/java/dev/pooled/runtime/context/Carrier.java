@@ -7,4 +7,9 @@ public interface Carrier {
 
     /** Takes a copy on the calling thread. The snapshot is begun inside the task's request scope. */
     ThreadContextSnapshot capture();
+
+    /** What hides the thread's own context of this kind. A new request scope and Vert.x context do that for most kinds. */
+    default ThreadContextSnapshot cleared() {
+        return ScopeSnapshot.EMPTY;
+    }
 }

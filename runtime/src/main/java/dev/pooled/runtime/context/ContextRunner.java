@@ -110,7 +110,7 @@ public final class ContextRunner {
         if (onWorker || eventLoops == EventLoops.ABSENT) {
             MDC.clear();
         }
-        Runnable leaveVertxContext = eventLoops.enterNewContext(onWorker, () -> {
+        Runnable leaveVertxContext = eventLoops.enterNewContext(() -> {
             LogContext.add(mdc);
             if (defersScope) {
                 scope.activate();

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -134,6 +135,23 @@ public final class Contexts {
                 .filter(StorableCarrier.class::isInstance)
                 .map(StorableCarrier.class::cast)
                 .toList();
+    }
+
+    /** Runs callbacks that are not the current thread's own, so that neither sees the other's context. They run even if that fails. */
+    public void runApart(Runnable callbacks) {
+        AtomicBoolean begun = new AtomicBoolean();
+        try {
+            ThreadContextSnapshot[] cleared =
+                    Stream.of(carriers).map(Carrier::cleared).toArray(ThreadContextSnapshot[]::new);
+            new TaskContext(runner, Map.of(), cleared, null).run(() -> {
+                begun.set(true);
+                callbacks.run();
+            });
+        } finally {
+            if (!begun.get()) {
+                callbacks.run();
+            }
+        }
     }
 
     /** A context that belongs to no caller. */

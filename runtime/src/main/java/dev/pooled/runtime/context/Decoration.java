@@ -3,6 +3,7 @@ package dev.pooled.runtime.context;
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.TaskDecorator;
+import dev.pooled.runtime.base.Failures;
 import io.quarkus.arc.ClientProxy;
 import java.util.List;
 import java.util.concurrent.Callable;

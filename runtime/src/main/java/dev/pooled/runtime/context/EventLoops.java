@@ -11,10 +11,10 @@ public interface EventLoops {
     /**
      * Puts the thread on a new context, and returns what puts it back. Null if there is no Vert.x.
      *
-     * @param onWorker whether the thread is a pool's, and is in no other task
+     *
      * @param setUp writes the context's first locals. It runs only once they are used, on any thread, and perhaps twice
      */
-    default @Nullable Runnable enterNewContext(boolean onWorker, Runnable setUp) {
+    default @Nullable Runnable enterNewContext(Runnable setUp) {
         return null;
     }
 

@@ -47,12 +47,16 @@ record JtaAttemptTransaction(
                 && narayana.getResources().size() > 1;
     }
 
+    @Override
+    public void atCommit(Runnable beforeCommit, Runnable afterCommit) {
+        atCommit(registry, beforeCommit, afterCommit);
+    }
+
     /**
      * Quarkus's registry keeps its synchronizations in one list, and Hibernate flushes at the end of that. Narayana's own
      * runs them in the order of their registration, so one that it gets after Quarkus's list comes after the flush.
      */
-    @Override
-    public void atCommit(Runnable beforeCommit, Runnable afterCommit) {
+    static void atCommit(TransactionSynchronizationRegistry registry, Runnable beforeCommit, Runnable afterCommit) {
         registry.registerInterposedSynchronization(new Actions(() -> {}, afterCommit));
         new TransactionSynchronizationRegistryImple()
                 .registerInterposedSynchronization(new Actions(beforeCommit, () -> {}));

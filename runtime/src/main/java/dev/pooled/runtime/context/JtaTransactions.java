@@ -4,24 +4,18 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.arjuna.ats.arjuna.AtomicAction;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.runtime.base.TransactionState;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import jakarta.interceptor.InvocationContext;
 import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public class JtaTransactions implements Transactions {
 
     private static final Logger LOG = Logger.getLogger(JtaTransactions.class);
+
+    private final CommitOrder commits = new CommitOrder();
 
     // Looked up late, because the transaction manager must not be created before its run-time configuration is read.
     private final Instance<TransactionManager> managers;
@@ -42,15 +38,15 @@ public class JtaTransactions implements Transactions {
     }
 
     @Override
-    public State current() {
+    public TransactionState current() {
         if (!(BasicAction.Current() instanceof AtomicAction action)) {
-            return State.NONE;
+            return TransactionState.NONE;
         }
         return switch (registries.get().getTransactionStatus()) {
-            case Status.STATUS_ACTIVE -> State.ACTIVE;
-            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK -> State.ROLLBACK_ONLY;
-            case Status.STATUS_ROLLEDBACK -> timedOut(action) ? State.ROLLBACK_ONLY : State.NONE;
-            default -> State.NONE;
+            case Status.STATUS_ACTIVE -> TransactionState.ACTIVE;
+            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK -> TransactionState.ROLLBACK_ONLY;
+            case Status.STATUS_ROLLEDBACK -> timedOut(action) ? TransactionState.ROLLBACK_ONLY : TransactionState.NONE;
+            default -> TransactionState.NONE;
         };
     }
 
@@ -62,14 +58,14 @@ public class JtaTransactions implements Transactions {
 
     @Override
     public boolean hasTimedOut() {
-        return current() == State.ROLLBACK_ONLY
+        return current() == TransactionState.ROLLBACK_ONLY
                 && registries.get().getTransactionStatus() != Status.STATUS_MARKED_ROLLBACK;
     }
 
     @Override
     public @Nullable AttemptTransaction adopt(InvocationContext call) {
         Transactional annotation = call.getInterceptorBinding(Transactional.class);
-        if (annotation == null || current() != State.ACTIVE) {
+        if (annotation == null || current() != TransactionState.ACTIVE) {
             return null;
         }
         TransactionSynchronizationRegistry registry = registries.get();
@@ -85,51 +81,57 @@ public class JtaTransactions implements Transactions {
     }
 
     @Override
-    public Runnable whenEnded(Consumer<Boolean> callback) {
+    public Runnable whenEnded(Listener listener) {
         try {
             TransactionSynchronizationRegistry registry = registries.get();
-            Callbacks callbacks = (Callbacks) registry.getResource(Callbacks.class);
-            if (callbacks == null) {
-                callbacks = new Callbacks();
-                register(callbacks, registry);
-                registry.putResource(Callbacks.class, callbacks);
+            JtaListeners listeners = (JtaListeners) registry.getResource(JtaListeners.class);
+            if (listeners == null) {
+                listeners = new JtaListeners(commits);
+                register(listeners, registry);
+                registry.putResource(JtaListeners.class, listeners);
             }
-            return callbacks.add(callback);
+            return listeners.add(listener);
         } catch (RollbackException | SystemException | IllegalStateException timedOutJustNow) {
-            callback.accept(false);
+            listener.ended(false);
             return () -> {};
         }
     }
 
     @Override
     public void markWaiting(Object key) {
-        Callbacks callbacks = callbacks();
-        if (callbacks != null) {
-            callbacks.keys.add(key);
+        JtaListeners listeners = listeners();
+        if (listeners != null && listeners.addKey(key)) {
+            try {
+                JtaAttemptTransaction.atCommit(registries.get(), listeners::takeTurn, () -> {});
+            } catch (IllegalStateException timedOutJustNow) {
+                // It will not commit, and so needs no turn.
+            }
         }
     }
 
     @Override
     public boolean hasWaiting(Object key) {
-        Callbacks callbacks = callbacks();
-        return callbacks != null && callbacks.keys.contains(key);
+        JtaListeners listeners = listeners();
+        return listeners != null && listeners.hasKey(key);
     }
 
-    private @Nullable Callbacks callbacks() {
+    private @Nullable JtaListeners listeners() {
         try {
-            return current() == State.NONE ? null : (Callbacks) registries.get().getResource(Callbacks.class);
+            return current() == TransactionState.NONE
+                    ? null
+                    : (JtaListeners) registries.get().getResource(JtaListeners.class);
         } catch (IllegalStateException timedOutJustNow) {
             return null;
         }
     }
 
-    private void register(Callbacks callbacks, TransactionSynchronizationRegistry registry)
+    private void register(JtaListeners listeners, TransactionSynchronizationRegistry registry)
             throws RollbackException, SystemException {
         try {
             // These run after the interposed ones, so the connection is back in its pool by then.
-            managers.get().getTransaction().registerSynchronization(callbacks);
+            managers.get().getTransaction().registerSynchronization(listeners);
         } catch (IllegalStateException alreadyFlushing) {
-            registry.registerInterposedSynchronization(callbacks);
+            registry.registerInterposedSynchronization(listeners);
         }
     }
 
@@ -186,52 +188,6 @@ public class JtaTransactions implements Transactions {
             managers.get().rollback();
         } catch (SystemException | IllegalStateException e) {
             LOG.error("Could not roll back a transaction that a task left open", e);
-        }
-    }
-
-    /** One for a whole transaction, because Narayana calls separate ones in reverse order. */
-    private static final class Callbacks implements Synchronization {
-
-        final Set<Object> keys = ConcurrentHashMap.newKeySet();
-
-        private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
-
-        @GuardedBy("this")
-        private final Set<Consumer<Boolean>> waiting = new LinkedHashSet<>();
-
-        Runnable add(Consumer<Boolean> callback) {
-            synchronized (this) {
-                waiting.add(callback);
-            }
-            callIfEnded();
-            return () -> remove(callback);
-        }
-
-        private synchronized void remove(Consumer<Boolean> callback) {
-            waiting.remove(callback);
-        }
-
-        private synchronized @Nullable Consumer<Boolean> poll() {
-            Consumer<Boolean> first =
-                    waiting.isEmpty() ? null : waiting.iterator().next();
-            waiting.remove(first);
-            return first;
-        }
-
-        @Override
-        public void beforeCompletion() {}
-
-        @Override
-        public void afterCompletion(int status) {
-            committed.complete(status == Status.STATUS_COMMITTED);
-            callIfEnded();
-        }
-
-        private void callIfEnded() {
-            Consumer<Boolean> callback;
-            while (committed.isDone() && (callback = poll()) != null) {
-                callback.accept(committed.join());
-            }
         }
     }
 }

@@ -4,6 +4,7 @@ import io.smallrye.context.SmallRyeContextManager;
 import io.smallrye.context.SmallRyeContextManagerProvider;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.context.ThreadContext;
 import org.eclipse.microprofile.context.spi.ThreadContextProvider;
@@ -27,15 +28,19 @@ record ProviderCarrier(ThreadContextProvider provider) implements Carrier {
                 .propagatedProviders
                 .stream()
                 .sorted(Comparator.comparing(ThreadContextProvider::getThreadContextType))
-                .map(provider -> provider.getThreadContextType().equals(SERVLET)
-                        ? () -> provider.clearedContext(Map.of())
-                        : new ProviderCarrier(provider));
+                .map(ProviderCarrier::new);
     }
 
     @Override
     public ThreadContextSnapshot capture() {
-        ThreadContextSnapshot snapshot = provider.currentContext(Map.of());
         // SmallRye lets a provider answer null when it has nothing to carry.
-        return snapshot == null ? ScopeSnapshot.EMPTY : snapshot;
+        ThreadContextSnapshot snapshot =
+                provider.getThreadContextType().equals(SERVLET) ? null : provider.currentContext(Map.of());
+        return snapshot == null ? cleared() : snapshot;
+    }
+
+    @Override
+    public ThreadContextSnapshot cleared() {
+        return Objects.requireNonNullElse(provider.clearedContext(Map.of()), ScopeSnapshot.EMPTY);
     }
 }

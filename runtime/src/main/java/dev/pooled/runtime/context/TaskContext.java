@@ -1,7 +1,7 @@
 package dev.pooled.runtime.context;
 
+import dev.pooled.runtime.base.Failures;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +28,6 @@ public record TaskContext(
         } catch (Exception e) {
             throw Failures.rethrow(e);
         }
-    }
-
-    /** Runs a task's body, in a new request scope. */
-    public @Nullable Object runTask(boolean borrowedThread, Callable<@Nullable Object> body) throws Exception {
-        ContextRunner.Work work = scope -> decoration == null ? body.call() : decoration.around(body);
-        return borrowedThread ? runner.runOnBorrowedThread(mdc, carried, work) : runner.runOnWorker(mdc, carried, work);
     }
 
     /** For what is no work of the task's, since decorators may count or time that. */

@@ -1,7 +1,7 @@
 package dev.pooled.runtime.context;
 
+import dev.pooled.runtime.base.TransactionState;
 import jakarta.interceptor.InvocationContext;
-import java.util.function.Consumer;
 import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -10,15 +10,18 @@ public interface Transactions {
 
     Transactions ABSENT = new Transactions() {};
 
-    /** Whether there is a transaction, and whether it can still commit. */
-    enum State {
-        NONE,
-        ACTIVE,
-        ROLLBACK_ONLY
+    /** Is told when a transaction has ended. */
+    @FunctionalInterface
+    interface Listener {
+        /** Must not wait, since the calls of later commits may be waiting for it. */
+        void ended(boolean committed);
+
+        /** Called after {@link #ended} of all the transaction's listeners, on the thread that has ended it. This may wait. */
+        default void afterAll() {}
     }
 
-    default State current() {
-        return State.NONE;
+    default TransactionState current() {
+        return TransactionState.NONE;
     }
 
     /** Whether the current transaction has been rolled back behind the back of its code. */
@@ -31,17 +34,16 @@ public interface Transactions {
         return null;
     }
 
-    /**
-     * Calls back when the current transaction, which must be active, has ended. The argument says if it committed.
-     *
-     * @return what removes the callback
-     */
-    default Runnable whenEnded(Consumer<Boolean> callback) {
-        callback.accept(true);
+    /** Adds a listener to the current transaction, which must be active, and returns what removes it. */
+    default Runnable whenEnded(Listener listener) {
+        listener.ended(true);
         return () -> {};
     }
 
-    /** Notes that a call under a key waits for the current transaction, which has a callback {@link #whenEnded}. */
+    /**
+     * Notes that a call under a key waits for the current transaction, which has a listener. Transactions that have a key in common
+     * tell their listeners in the order of their commits.
+     */
     default void markWaiting(Object key) {}
 
     default boolean hasWaiting(Object key) {

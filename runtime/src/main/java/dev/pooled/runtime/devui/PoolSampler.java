@@ -2,9 +2,9 @@ package dev.pooled.runtime.devui;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.Outcome;
-import dev.pooled.runtime.PoolRegistry;
-import dev.pooled.runtime.engine.Snapshot;
+import dev.pooled.runtime.pool.PoolRegistry;
 import dev.pooled.runtime.report.PoolReport;
+import dev.pooled.runtime.scheduler.Snapshot;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.mutiny.Multi;
@@ -41,7 +41,7 @@ public class PoolSampler {
 
     void start(@Observes StartupEvent event) {
         sample();
-        pools.dispatcherOf("").threads().repeat("monitor", Duration.ofSeconds(1), this::sample);
+        pools.threads().repeat("monitor", Duration.ofSeconds(1), this::sample);
     }
 
     /** The page must then make no more calls, since Quarkus logs an error for each one while the application is down. */

@@ -4,13 +4,13 @@ import dev.pooled.DurableTasks;
 import dev.pooled.PoolLimits;
 import dev.pooled.SizingAdvice;
 import dev.pooled.StoredTask;
-import dev.pooled.runtime.PoolRegistry;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.Converters;
-import dev.pooled.runtime.engine.EngineSettings;
-import dev.pooled.runtime.engine.KeyBacklog;
-import dev.pooled.runtime.engine.Texts;
 import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.PoolRegistry;
 import dev.pooled.runtime.report.PoolReport;
+import dev.pooled.runtime.scheduler.EngineSettings;
+import dev.pooled.runtime.scheduler.KeyBacklog;
 import io.smallrye.mutiny.Multi;
 import java.util.Comparator;
 import java.util.List;
@@ -66,7 +66,7 @@ public class PoolsJsonRpcService {
 
     public Details details(String pool) {
         ManagedPool chosen = pools.get(pool);
-        EngineSettings settings = chosen.watched().settings().engine();
+        EngineSettings settings = chosen.settings().engine();
         SizingAdvice advice = chosen.advice();
         return new Details(
                 PoolReport.of(chosen, ROWS),
@@ -74,7 +74,7 @@ public class PoolsJsonRpcService {
                 settings.threadPerTask(),
                 sampler.historyOf(pool),
                 timings.of(pool),
-                busiest(chosen.dispatcher().engine().keyBacklogs()),
+                busiest(chosen.engine().keyBacklogs()),
                 advice.explanation(),
                 advice.limits().orElse(null));
     }
@@ -94,7 +94,7 @@ public class PoolsJsonRpcService {
     public String resize(String pool, String coreSize, String maxSize, String queueCapacity) {
         ManagedPool chosen = pools.get(pool);
         try {
-            int max = sizeOf("Max", maxSize, 1, chosen.watched().threadCeiling());
+            int max = sizeOf("Max", maxSize, 1, chosen.threadCeiling());
             chosen.resize(new PoolLimits(
                     sizeOf("Core", coreSize, 0, max),
                     max,
@@ -115,7 +115,7 @@ public class PoolsJsonRpcService {
     }
 
     public String setPaused(String pool, boolean paused) {
-        pools.get(pool).watched().setPaused(paused);
+        pools.get(pool).setPaused(paused);
         return "";
     }
 

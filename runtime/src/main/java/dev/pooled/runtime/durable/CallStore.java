@@ -1,7 +1,8 @@
 package dev.pooled.runtime.durable;
 
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.context.Contexts;
-import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.StoredContext;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.durable.claim.DurableMethod;
@@ -10,8 +11,6 @@ import dev.pooled.runtime.durable.claim.StoredAttempt;
 import dev.pooled.runtime.durable.format.KeyFormat;
 import dev.pooled.runtime.durable.sql.NewTask;
 import dev.pooled.runtime.durable.sql.TaskTable;
-import dev.pooled.runtime.engine.Texts;
-import dev.pooled.runtime.invoke.Call;
 import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.invoke.PooledMethod;
 import io.agroal.api.AgroalDataSource;
@@ -20,7 +19,6 @@ import io.quarkus.runtime.BlockingOperationNotAllowedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stores calls: in the caller's transaction if there is one, and else at once. */
@@ -39,14 +37,14 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
                         + "such as that of a @Blocking or @Transactional method.");
             }
             method.calledThrough(invocation);
-            store(method, Call.argumentsOf(invocation));
+            store(method, PooledMethod.argumentsOf(invocation));
             return null;
         };
     }
 
     private void store(DurableMethod method, List<@Nullable Object> arguments) {
         DurableCatalog.Entry entry = method.entry();
-        Contexts contexts = method.dispatcher().contexts();
+        Contexts contexts = method.pool().contexts();
         Transactions transactions = contexts.transactions();
         StoredContext context = contexts.store();
         NewTask task = new NewTask(
@@ -64,7 +62,7 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
             }
             case NONE -> {
                 insertAtOnce(task, transactions);
-                announcement.accept(true);
+                announcement.ended(true);
             }
             case ROLLBACK_ONLY -> {
                 // The row would be rolled back with the rest. But code that runs after a timeout may be cleaning up.
@@ -79,10 +77,9 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
 
     /** Tells this replica of a call once that has committed. A transaction keeps only one of those that are equal. */
     private record Announcement(Replica replica, String pool, boolean keyed, boolean maybeLater)
-            implements Consumer<Boolean> {
-
+            implements Transactions.Listener {
         @Override
-        public void accept(Boolean committed) {
+        public void ended(boolean committed) {
             if (committed && keyed) {
                 replica.expectKeyed(pool, maybeLater);
             } else if (committed) {
@@ -98,7 +95,7 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
         }
         String key = keys.hashOf(method.hasKey() ? arguments.get(entry.keyPosition()) : null);
         String duplicate = KeyFormat.duplicateHashOf(
-                entry.id(), key, method.dispatcher().contexts().separating(context));
+                entry.id(), key, method.pool().contexts().separating(context));
         // With no key, a call waits only for its duplicates.
         return new NewTask.Key(method.hasKey() ? key : duplicate, duplicate, entry.duplicates());
     }

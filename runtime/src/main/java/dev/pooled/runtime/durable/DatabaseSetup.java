@@ -3,12 +3,12 @@ package dev.pooled.runtime.durable;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
 import dev.pooled.runtime.durable.sql.Database;
 import dev.pooled.runtime.durable.sql.MethodTable;
 import dev.pooled.runtime.durable.sql.SetupException;
-import dev.pooled.runtime.engine.Alarm;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

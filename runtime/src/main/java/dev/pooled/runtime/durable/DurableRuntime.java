@@ -3,7 +3,7 @@ package dev.pooled.runtime.durable;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
-import dev.pooled.Pools;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
@@ -19,12 +19,11 @@ import dev.pooled.runtime.durable.sql.SetupException;
 import dev.pooled.runtime.durable.sql.StoredTasks;
 import dev.pooled.runtime.durable.sql.TaskCensus;
 import dev.pooled.runtime.durable.sql.TaskTable;
-import dev.pooled.runtime.engine.Texts;
-import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.DurableCalls;
 import dev.pooled.runtime.invoke.DurableCatalog;
+import dev.pooled.runtime.invoke.MethodSettings;
 import dev.pooled.runtime.invoke.PooledMethod;
-import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.AgroalPoolInterceptor;
 import io.quarkus.arc.Arc;
@@ -69,7 +68,7 @@ public class DurableRuntime implements DurableCalls {
     private final Set<String> runningPools = ConcurrentHashMap.newKeySet();
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
     private final PooledConfig config;
-    private final Dispatchers dispatchers;
+    private final PoolRegistry pools;
     private final DatabaseThreads threads;
     private final Database database;
     private final MethodTable methodTable;
@@ -85,21 +84,20 @@ public class DurableRuntime implements DurableCalls {
 
     DurableRuntime(
             DurableCatalog catalog,
-            Dispatchers dispatchers,
-            Pools pools,
+            PoolRegistry pools,
             Instance<ObjectMapper> applicationMapper,
             @Any Instance<AgroalDataSource> sources) {
         this.config = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class).getConfigMapping(PooledConfig.class);
-        this.dispatchers = dispatchers;
+        this.pools = pools;
         Mappers mappers = new Mappers(() -> ClientProxy.unwrap(applicationMapper.get()));
-        catalog.methods().forEach(entry -> methods.put(entry.id(), new DurableMethod(entry, dispatchers, mappers)));
+        catalog.methods().forEach(entry -> methods.put(entry.id(), new DurableMethod(entry, pools, mappers)));
         pools.all().forEach(pool -> runningPools.add(pool.name()));
         Instance.Handle<AgroalDataSource> source = sources.select(
                         catalog.dataSource() == null ? Default.Literal.INSTANCE : NamedLiteral.of(catalog.dataSource()))
                 .getHandle();
         this.keys = new KeyFormat(mappers);
         this.application = ClientProxy.unwrap(source.get());
-        this.threads = new DatabaseThreads(dispatchers.dispatcherOf("").threads());
+        this.threads = new DatabaseThreads(pools.threads());
         this.database =
                 new Database(Dialect.of(catalog.databaseKind(), application), application, interceptorsOf(source));
         this.methodTable = new MethodTable(
@@ -109,7 +107,7 @@ public class DurableRuntime implements DurableCalls {
                         .collect(Collectors.toMap(
                                 DurableMethod::id, method -> method.entry().pool())));
         this.setup = new DatabaseSetup(database, methodTable, config.durable(), threads);
-        this.replica = new Replica(methods, database, application, threads, dispatchers, config);
+        this.replica = new Replica(methods, database, application, threads, pools, config);
         this.store = new CallStore(setup, new TaskTable(database), keys, application, replica);
         TaskCensus census = new TaskCensus(
                 database,
@@ -139,7 +137,7 @@ public class DurableRuntime implements DurableCalls {
                 .map(store::intercept)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(
-                        Body.nameOf(method) + " is durable, but its class is no bean. Give it a scope."));
+                        MethodSettings.nameOf(method) + " is durable, but its class is no bean. Give it a scope."));
     }
 
     /** Waits until it has been set up. */
@@ -161,7 +159,7 @@ public class DurableRuntime implements DurableCalls {
     }
 
     Contexts contexts() {
-        return dispatchers.dispatcherOf("").contexts();
+        return pools.getOrDefault("").contexts();
     }
 
     StoredFigures figures() {
@@ -181,10 +179,10 @@ public class DurableRuntime implements DurableCalls {
         } catch (IllegalStateException e) {
             LOG.warn("Durable tasks cannot use their database yet, and will begin when they can", e);
         }
-        replica.start();
+        replica.start(this::problem);
         threads.repeat(DatabaseThreads.QUERIES, config.durable().recoverAfter(), this::reviewMethods);
-        replica.pools().forEach(pool -> dispatchers.watched(pool).watchClaims(this::problem));
-        dispatchers.dispatcherOf("").threads().repeat("monitor", config.monitorInterval(), this::report);
+
+        pools.threads().repeat("monitor", config.monitorInterval(), this::report);
     }
 
     private Optional<String> problem() {

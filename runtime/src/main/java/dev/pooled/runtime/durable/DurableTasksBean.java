@@ -3,8 +3,8 @@ package dev.pooled.runtime.durable;
 import dev.pooled.DurableTasks;
 import dev.pooled.Pools;
 import dev.pooled.StoredTask;
+import dev.pooled.runtime.base.TransactionState;
 import dev.pooled.runtime.context.Contexts;
-import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.durable.claim.DurableMethod;
 import dev.pooled.runtime.durable.claim.Replica;
 import dev.pooled.runtime.durable.claim.StoredAttempt;
@@ -157,7 +157,7 @@ public class DurableTasksBean implements DurableTasks {
     }
 
     private boolean isInTransaction(boolean joinsTransaction) {
-        return joinsTransaction && runtime.contexts().transactions().current() != Transactions.State.NONE;
+        return joinsTransaction && runtime.contexts().transactions().current() != TransactionState.NONE;
     }
 
     /** Has this replica act on a change as soon as that has committed. */

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.claim.DatabaseThreads;
 import dev.pooled.runtime.durable.sql.TaskCensus;
-import dev.pooled.runtime.engine.Alarm;
 import io.quarkus.runtime.BlockingOperationControl;
 import java.util.Map;
 import java.util.function.Supplier;

@@ -1,7 +1,9 @@
 package dev.pooled.runtime.engine;
 
-import java.util.ArrayList;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.scheduler.Task;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the current thread is doing for the pools. */
@@ -11,23 +13,73 @@ public final class CurrentThread {
 
     /** The engine whose worker it is, if any. */
     public static @Nullable Engine engine() {
-        ThreadState thread = ThreadState.current();
-        return thread == null ? null : thread.engine();
+        return ThreadState.current().engine;
     }
 
     /** The task whose body it is in, if any. */
     public static @Nullable Task task() {
         ThreadState thread = ThreadState.current();
-        return thread == null || thread.innermost == null ? null : thread.innermost.task;
+        return thread.innermost == null || thread.delivering ? null : thread.innermost.run().task;
     }
 
     /** The tasks whose bodies are on its stack. */
     public static List<Task> tasks() {
         ThreadState thread = ThreadState.current();
-        List<Task> tasks = new ArrayList<>();
-        for (Run run = thread == null ? null : thread.innermost; run != null; run = run.outer) {
-            tasks.add(run.task);
+        return thread.innermost == null
+                ? List.of()
+                : thread.frames().map(frame -> frame.run().task).toList();
+    }
+
+    /** Says that it is waiting for a result from another pool. */
+    public static WaitGraph.Wait beginWaitFor(Engine other) {
+        return other.waits.forResult(ThreadState.current().poolsHeldUp(false), other.pool());
+    }
+
+    /** The origin of whatever it submits, or null if that is not follow-up work. */
+    public static @Nullable Origin origin() {
+        return ThreadState.current().liveOrigin();
+    }
+
+    /** Gives it an origin, or none, and returns what undoes that. */
+    public static Runnable actFor(@Nullable Origin origin) {
+        ThreadState thread = ThreadState.current();
+        Origin outer = thread.origin;
+        Runnable undo = () -> {
+            thread.origin = outer;
+            thread.exit();
+        };
+        thread.enter();
+        thread.origin = origin;
+        return undo;
+    }
+
+    /** Gives it a task's origin for a callback, unless the task is finished, and returns what undoes that. */
+    public static Runnable resume(@Nullable Origin origin) {
+        return origin == null || origin.isFinished() ? () -> {} : actFor(origin.untilFinished());
+    }
+
+    /** Runs the action of a stage, for the origin that its thread had when it attached the stage. */
+    public static <T> T callStage(@Nullable Origin attacher, Supplier<T> action) {
+        ThreadState thread = ThreadState.current();
+        Origin outer = thread.origin;
+        thread.enter();
+        thread.stages++;
+        try {
+            boolean hasAttacher = attacher != null && !attacher.hasLapsed();
+            thread.origin = hasAttacher ? attacher : outer == null ? null : outer.withoutKey();
+            return action.get();
+        } finally {
+            thread.origin = outer;
+            thread.stages--;
+            thread.exit();
         }
-        return tasks;
+    }
+
+    /** As {@link #callStage}, for an action with no result. */
+    public static void runStage(@Nullable Origin attacher, Runnable action) {
+        callStage(attacher, () -> {
+            action.run();
+            return true;
+        });
     }
 }

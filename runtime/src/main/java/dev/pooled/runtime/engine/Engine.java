@@ -4,16 +4,30 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.UnfinishedTasks;
-import java.time.Duration;
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Host;
+import dev.pooled.runtime.scheduler.Activity;
+import dev.pooled.runtime.scheduler.EngineSettings;
+import dev.pooled.runtime.scheduler.KeyBacklog;
+import dev.pooled.runtime.scheduler.Pace;
+import dev.pooled.runtime.scheduler.Recovery;
+import dev.pooled.runtime.scheduler.Refusal;
+import dev.pooled.runtime.scheduler.Run;
+import dev.pooled.runtime.scheduler.Scheduler;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.Snapshot;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.Waiter;
+import dev.pooled.runtime.scheduler.Worker;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -23,26 +37,21 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A bounded thread pool in which every submission ends in exactly one outcome.
  *
- * <p>The rules are in {@link Scheduler}, a state machine that the engine guards with its one lock. That lock is taken in
- * one place, {@link #update}, which takes a step, unlocks, and then does what the step calls for: it wakes threads and
- * sets alarms. Three kinds of thread take steps, and no application code runs under the lock:
+ * <p>The rules are in {@link Scheduler}, which the engine guards with its one lock. That is taken in one place, {@link #update},
+ * which takes a step, unlocks, and then does what the step calls for: it wakes threads and sets alarms. Callers take steps in
+ * {@link Submitter}, workers in {@link WorkerLoop} and {@link Runner}, and the timer in {@link Deadlines}. No application code
+ * runs under the lock.
  *
- * <ul>
- *   <li>Callers, in {@link Submitter}.
- *   <li>Workers, in {@link WorkerLoop} and {@link Runner}.
- *   <li>The timer, in {@link Deadlines} and {@link Recovery}.
- * </ul>
- *
- * <p>To <em>deliver</em> an outcome is to give it to the application, which runs observers and the callbacks of the
- * task's future. The thread that ends a task delivers its outcome. The timer, which must not be held up, hands that to a
- * callback thread. A body gives its slot up before the delivery, so a caller that waits for each result is never
- * rejected.
+ * <p>The thread that ends a task delivers its outcome. The timer, which must not be held up, hands that to a callback thread. A
+ * body gives its slot up before the delivery, so a caller that waits for each result is never rejected.
  *
  * <p>The lock is a monitor, because a {@link StackOverflowError} can leave a {@code ReentrantLock} locked. Nothing
  * blocks while it is held, so a virtual thread that is pinned by it cannot keep its carrier from others for long.
@@ -52,26 +61,32 @@ public final class Engine {
     /** How often stuck workers are looked for while a task may be waiting for one, and how soon damage is repaired. */
     static final long CHECK_NANOS = MILLISECONDS.toNanos(50);
 
-    /** Set by a thread that an error has struck. It is a field because such a thread may be unable to make a call. */
-    volatile boolean damaged;
+    final EngineSettings settings;
+    final Host host;
+    final WaitGraph waits;
+    final Runner runner;
+
+    /** The last error that has cut the engine's own code short. It is a field because its thread may be unable to make a call. */
+    volatile @Nullable Throwable fault;
 
     private final Object lock = new Object();
 
     @GuardedBy("lock")
     private final Scheduler scheduler;
 
-    private final EngineSettings settings;
-    private final Host host;
-    private final Runner runner;
+    /** Whether this pool is counted in {@link WaitGraph#poolsWithPendingStages}. */
+    @GuardedBy("lock")
+    private boolean hasPendingStages;
+
     private final WorkerStarter starter;
     private final Submitter submitter;
     private final Deadlines deadlines;
     private final Alarm deadlineAlarm;
     private final Alarm checkAlarm;
+    private final LongSupplier clock;
 
-    // These read the scheduler's fields without the lock, as hints.
+    // These read the scheduler without the lock, as hints.
     private final Pace pace;
-
     private final BooleanSupplier hasReadyTask;
     private final SpinWait callerSpin;
     private final SpinWait workerSpin;
@@ -87,6 +102,7 @@ public final class Engine {
     /**
      * Creates an engine, which has no thread until it needs one.
      *
+     * @param waits the same for all of the application's pools
      * @param callbackThreads where outcomes are delivered that the ending thread may not deliver
      * @param handler asked only under {@link RejectionPolicy#CUSTOM}
      */
@@ -94,6 +110,7 @@ public final class Engine {
     public Engine(
             EngineSettings settings,
             Host host,
+            WaitGraph waits,
             ThreadFactory threads,
             Executor callbackThreads,
             RejectionHandler handler) {
@@ -102,43 +119,47 @@ public final class Engine {
         this.settings = settings;
         this.discardMessage = Refusal.DISCARDED.message(settings.pool(), "");
         this.host = host;
-        this.runner = new Runner(this, settings, host);
-        this.starter = new WorkerStarter(this, settings, host, threads, runner);
-        this.submitter = new Submitter(this, settings, host, handler, runner, rules);
-        this.deadlines = new Deadlines(this, settings, runner, callbackThreads);
+        this.clock = host::now;
+        this.waits = waits;
+        this.runner = new Runner(this, host);
+        this.starter = new WorkerStarter(this, threads);
+        this.submitter = new Submitter(this, runner, rules.admission, handler);
+        this.deadlines = new Deadlines(this, runner, callbackThreads);
         this.deadlineAlarm = host.newAlarm(deadlines::enforce);
         this.checkAlarm = host.newAlarm(this::check);
         this.pace = rules.pace;
-
-        this.hasReadyTask = () -> rules.tasks.firstReady() != null;
-        this.callerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
-        this.workerSpin = new SpinWait(host::now, () -> rules.counters.completed, Thread::yield);
+        this.hasReadyTask = rules::hasReadyTask;
+        this.callerSpin = new SpinWait(clock, rules::completed, Thread::yield);
+        this.workerSpin = new SpinWait(clock, rules::completed, Thread::yield);
     }
 
     public String pool() {
         return settings.pool();
     }
 
+    /** The time on its {@link Host#now clock}. */
+    public long now() {
+        return host.now();
+    }
+
     // One task
 
     /** Submits a task. Returns false if this call ended it without running it; {@link Task#outcome} says how. */
     public boolean submit(Task task) {
-        try {
-            return submitter.submit(task);
-        } catch (Throwable error) {
-            task.error = error;
-            damaged = true;
-            throw error;
-        }
+        return offer(task, false);
     }
 
     /** Accepts a task that will be submitted or cancelled later. Returns false if it was refused. */
     public boolean hold(Task task) {
+        return offer(task, true);
+    }
+
+    private boolean offer(Task task, boolean hold) {
         try {
-            return submitter.hold(task);
+            return hold ? submitter.hold(task) : submitter.submit(task);
         } catch (Throwable error) {
             task.error = error;
-            damaged = true;
+            fault = error;
             throw error;
         }
     }
@@ -150,63 +171,67 @@ public final class Engine {
 
     /** Cancels a task, unless it has ended already. */
     public boolean cancel(Task task, boolean interrupt) {
-        return cancelIf(task, any -> true, interrupt);
+        return cancel(task, true, interrupt);
     }
 
     /** Cancels a task, unless it has started. */
     public void withdraw(Task task) {
-        cancelIf(task, waiting -> !waiting.hasStarted(), false);
+        cancel(task, false, false);
     }
 
-    private boolean cancelIf(Task task, Predicate<Task> condition, boolean interrupt) {
-        if (!update(rules -> condition.test(task) && rules.end(task, Outcome.CANCELLED, null, TaskState.ENDED))) {
+    private boolean cancel(Task task, boolean evenIfStarted, boolean interrupt) {
+        if (!update(rules -> rules.execution.cancel(task, evenIfStarted))) {
             return false;
         }
         try {
-            if (interrupt && task.run != null) {
-                task.run.interrupt();
+            Run run = task.latestRun();
+            if (interrupt && run != null) {
+                run.interrupt();
             }
             runner.deliver(task);
             return true;
         } catch (Throwable error) {
             task.error = error;
-            damaged = true;
+            fault = error;
             throw error;
         }
     }
 
     /** The value or the failure of a task that has ended. */
     public @Nullable Object resultOf(Task task) {
-        Refusal refusal = task.refusal;
-        if (refusal == null) {
-            return task.result;
-        }
-        if (task.exception == null) {
-            RuntimeException exception = refusal == Refusal.DISCARDED
-                    ? new TaskRejectedException(pool(), TaskRejectedException.Reason.DISCARDED, discardMessage)
-                    : refusal.exception(pool(), snapshot(), task.hasStarted());
-            synchronized (task) {
-                task.exception = task.exception == null ? exception : task.exception;
-            }
-        }
-        return task.exception;
+        return task.result(refusal -> refusal == Refusal.DISCARDED
+                ? new TaskRejectedException(pool(), TaskRejectedException.Reason.DISCARDED, discardMessage)
+                : refusal.exception(pool(), snapshot(), task.hasStarted()));
+    }
+
+    /** The wait between a task's current attempt, which has failed, and its next. */
+    public long retryDelay(Task task, Throwable failure) {
+        return settings.scheduling().delayAfter(task.attempt(), failure);
     }
 
     // Waiting for a task
 
-    /** Runs a task that the current worker is waiting for, or one that has to go before it, if no other thread is coming. */
-    public Help help(Task task) {
-        if (task.outcome != null || (task.hasEnteredBody() && !task.mayRetry() && task.kind() != Task.Kind.FAN_OUT)) {
-            return Help.NOT_NEEDED;
+    /** Runs a task that the current worker is waiting for, or one that has to go before it. Returns false if it has run none. */
+    public boolean help(Task task) {
+        return runner.help(task.options().key() == null ? task : update(rules -> rules.admission.firstInLine(task)));
+    }
+
+    /** The tasks that hold the key which a task is waiting for. */
+    public List<Task> holdersBefore(Task task) {
+        return task.options().key() == null ? List.of() : update(rules -> rules.admission.holdersBefore(task));
+    }
+
+    /** Throws if the current thread would wait for ever for a task, because a body further down its stack holds the key. */
+    public void requireKeyNotHeldHere(Task task) {
+        if (settings.scheduling().maxRunningPerKey() == 1
+                && !Collections.disjoint(holdersBefore(task), CurrentThread.tasks())) {
+            throw Refusal.KEY_HELD.exception(pool(), snapshot(), false);
         }
-        Task awaited = Objects.requireNonNullElse(task.awaitedSubtask(), task);
-        Task first = awaited.lane == null ? awaited : update(rules -> rules.admission.firstInLine(awaited));
-        return runner.help(first) ? Help.GIVEN : Help.LATER;
     }
 
     /** How long it is until a rate or a retry may let a task start, at the least. */
     public long nanosUntilDeadline() {
-        return update(Scheduler::nanosUntilDeadline);
+        return update(Scheduler::nextDeadline) - host.now();
     }
 
     /** Gives a brief task the chance to finish before its caller parks to wait for it. */
@@ -217,7 +242,7 @@ public final class Engine {
     }
 
     boolean park(Waiter waiter, long nanos) {
-        if (waiter.released) {
+        if (waiter.isReleased()) {
             return true;
         }
         parked.add(waiter);
@@ -241,17 +266,9 @@ public final class Engine {
         }
     }
 
-    /** How many stored tasks to claim for this pool, beside those that are claimed already. */
-    public int roomForStored(int claimed) {
-        return update(rules -> rules.placement.roomForStored(claimed));
-    }
-
-    /** The wait between a task's current attempt, which has failed, and its next. */
-    public long retryDelay(Task task, Throwable failure) {
-        Duration requested = task.requestedDelay(failure);
-        return requested == null
-                ? Retries.delayAfter(task.attempt(), settings.scheduling())
-                : NANOSECONDS.convert(requested);
+    /** How many more {@link Trait#EXTERNAL} tasks could start within some time, beside those that are outstanding. */
+    public int roomForExternal(int outstanding, long nanos) {
+        return update(rules -> rules.roomForExternal(outstanding, nanos));
     }
 
     /** Sets new limits, and returns the old ones. */
@@ -267,7 +284,7 @@ public final class Engine {
     }
 
     public boolean isPaused() {
-        return update(rules -> rules.throttle.paused);
+        return update(Scheduler::isPaused);
     }
 
     public void setRates(Scheduling.Rates rates) {
@@ -281,14 +298,15 @@ public final class Engine {
 
     /** Does without a thread that is never going to return, and returns the tasks that this abandons. */
     public List<TaskInfo> writeOff(Thread thread) {
-        return describe(update(thread, Recovery::writeOff));
+        return describe(update(rules -> rules.recovery.writeOff(thread)));
     }
 
     /** Refuses all work from now on, interrupts what is running, and returns the tasks that it abandoned. */
     public List<TaskInfo> stop() {
+        recover();
         List<Task> abandoned = update(rules -> rules.shutdown.stop());
         stopped.countDown();
-        update(rules -> rules.runs.toList()).forEach(Run::interrupt);
+        update(Scheduler::runs).forEach(Run::interrupt);
         wakeAll(rules -> rules.workers.pickAllIdle());
         // The timer may be about to stop too.
         deadlines.handOff(Integer.MAX_VALUE);
@@ -297,13 +315,13 @@ public final class Engine {
 
     private static List<TaskInfo> describe(List<Task> tasks) {
         return tasks.stream()
-                .filter(task -> task.counted)
+                .filter(Task::isCounted)
                 .map(task -> task.describe(task.hasStarted()))
                 .toList();
     }
 
     public boolean isOpen() {
-        return update(rules -> rules.shutdown.phase()) == Shutdown.Phase.OPEN;
+        return update(rules -> rules.shutdown.isOpen());
     }
 
     public boolean isStopped() {
@@ -317,16 +335,31 @@ public final class Engine {
         if (!park(waiter, nanos)) {
             change(rules -> rules.waiters.removeForIdle(waiter));
         }
-        return waiter.released;
+        return waiter.isReleased();
+    }
+
+    /** Waits until all are idle at one moment: each was found idle, and none has accepted anything meanwhile. */
+    public static boolean awaitIdle(Collection<Engine> engines, long nanos) {
+        long start = System.nanoTime();
+        LongSupplier accepted = () -> engines.stream()
+                .mapToLong(engine -> engine.update(Scheduler::accepted))
+                .sum();
+        do {
+            long before = accepted.getAsLong();
+            if (!engines.stream().allMatch(engine -> engine.awaitIdle(nanos - (System.nanoTime() - start)))) {
+                return false;
+            }
+            if (accepted.getAsLong() == before) {
+                return true;
+            }
+        } while (System.nanoTime() - start < nanos);
+        return false;
     }
 
     /** Keeps the pool from counting as idle until the returned action is run. */
     public Runnable keepBusy() {
-        change(rules -> {
-            rules.otherWork++;
-            rules.counters.keptBusy++;
-        });
-        return () -> change(rules -> rules.otherWork--);
+        change(Scheduler::beginOtherWork);
+        return () -> change(Scheduler::endOtherWork);
     }
 
     public boolean awaitTermination(long nanos) throws InterruptedException {
@@ -338,31 +371,23 @@ public final class Engine {
         return update(Scheduler::snapshot);
     }
 
-    /** How often it has taken on a task, a subtask or other work since start-up. */
-    long accepted() {
-        return update(rules ->
-                rules.counters.offered + rules.counters.keptBusy - rules.counters.outcomes[Outcome.REJECTED.ordinal()]);
-    }
-
     public List<Thread> threads() {
         return update(rules -> rules.workers.toList()).stream()
-                .map(worker -> worker.thread)
-                .filter(Objects::nonNull)
-                .map(state -> state.thread)
+                .flatMap(worker -> Stream.ofNullable(worker.thread()))
                 .toList();
     }
 
     /** What the tasks that have started are doing. */
     public List<Activity> activities() {
-        return update(host.now(), Activity::listStarted);
+        return update(host.now(), Scheduler::activities);
     }
 
     public UnfinishedTasks unfinishedTasks(int limit) {
-        return update(rules -> new TaskListing(rules, limit, host.now())).describe();
+        return update(rules -> rules.list(limit, host.now())).describe();
     }
 
     public List<KeyBacklog> keyBacklogs() {
-        return update(KeyBacklog::listAll);
+        return update(Scheduler::keyBacklogs);
     }
 
     // The lock
@@ -391,38 +416,38 @@ public final class Engine {
         boolean needsCheck = false;
         synchronized (lock) {
             try {
-                if (scheduler.tasks.needsRepair) {
-                    scheduler.tasks.repair();
-                }
-                if (scheduler.needsTime()) {
-                    scheduler.setTime(host.now());
-                }
+                scheduler.prepare(clock);
+
                 result = step.apply(scheduler, argument);
             } catch (Throwable error) {
-                damaged = true;
+                fault = error;
                 throw error;
             }
             try {
                 scheduler.dispatch();
+                if (hasPendingStages != scheduler.hasPendingStages()) {
+                    waits.poolsWithPendingStages.addAndGet(hasPendingStages ? -1 : 1);
+                    hasPendingStages = !hasPendingStages;
+                }
                 worker = scheduler.pickWorkerToWake();
                 released = scheduler.waiters.takeReleased();
                 deadline = scheduler.nextDeadline();
-                needsCheck = scheduler.tasks.needsRepair || scheduler.needsWorkerCheck();
+                needsCheck = scheduler.needsCheck();
             } catch (Throwable error) {
-                damaged = true;
+                fault = error;
             }
         }
         try {
             act(worker, released, deadline, needsCheck);
         } catch (Throwable error) {
-            damaged = true;
+            fault = error;
         }
         return result;
     }
 
     private void act(@Nullable Worker worker, @Nullable Waiter released, long deadline, boolean needsCheck) {
         // First, so that the check comes even if an error strikes in what follows.
-        if (needsCheck || damaged) {
+        if (needsCheck || fault != null) {
             checkSoon();
         }
         if (worker != null) {
@@ -438,18 +463,22 @@ public final class Engine {
         try {
             update(step).forEach(starter::wakeOrStart);
         } catch (Throwable error) {
-            damaged = true;
+            fault = error;
             throw error;
         }
     }
 
     boolean lacksThreads() {
-        return starter.lacksThreads();
+        return starter.lacksThreads;
+    }
+
+    void report(String problem, Throwable failure) {
+        host.report("Pool " + pool() + " " + problem, failure);
     }
 
     /** For a thread that is about to wait for this pool, and so will take no step that would notice damage. */
     public void recoverSoon() {
-        if (damaged) {
+        if (fault != null) {
             checkSoon();
         }
     }
@@ -461,16 +490,23 @@ public final class Engine {
     }
 
     private void check() {
-        if (damaged) {
-            damaged = false;
-            try {
-                wakeAll(Recovery::afterErrors);
-                parked.forEach(Waiter::wakeAll);
-            } catch (Throwable error) {
-                damaged = true;
-                throw error;
-            }
+        recover();
+        change(Scheduler::check);
+    }
+
+    private void recover() {
+        Throwable found = fault;
+        if (found == null) {
+            return;
         }
-        change(Scheduler::checkWorkers);
+        fault = null;
+        try {
+            wakeAll(rules -> rules.recovery.afterErrors());
+            parked.forEach(Waiter::wakeAll);
+        } catch (Throwable error) {
+            fault = found;
+            throw error;
+        }
+        host.report("An error has cut the work of pool " + pool() + " short. The pool goes on", found);
     }
 }

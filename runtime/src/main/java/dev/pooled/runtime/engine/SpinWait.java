@@ -3,6 +3,7 @@ package dev.pooled.runtime.engine;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.pooled.runtime.scheduler.Pace;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 

@@ -1,7 +1,15 @@
 package dev.pooled.runtime.engine;
 
+import dev.pooled.runtime.base.Bounds;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.scheduler.Run;
+import dev.pooled.runtime.scheduler.Worker;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the pools are doing on one thread. A worker always has one; any other thread only while it works for a pool. */
@@ -9,20 +17,27 @@ final class ThreadState {
 
     private static final ThreadLocal<@Nullable ThreadState> CURRENT = new ThreadLocal<>();
 
-    final Thread thread = Thread.currentThread();
+    /**
+     * A body on the thread's stack.
+     *
+     * @param outer the one in the middle of which it is running
+     * @param outerOrigin the thread's origin before it began
+     */
+    record Frame(Run run, @Nullable Frame outer, @Nullable Origin outerOrigin) {}
 
-    /** Null if the thread is not a pool's. */
+    // Both are null if the thread is no pool's.
     final @Nullable Worker worker;
+    final @Nullable Engine engine;
 
-    private final @Nullable Engine engine;
-
-    /** The task on whose behalf the thread is working. If there is one, all that the thread submits is follow-up work. */
+    /** That of the task on whose behalf the thread is working. If there is one, all that the thread submits is follow-up work. */
     @Nullable
     Origin origin;
 
-    /** The innermost body on the thread's stack. */
     @Nullable
-    Run innermost;
+    Frame innermost;
+
+    /** Whether it is delivering an outcome, and has begun no body since. What it submits is then not part of any body. */
+    boolean delivering;
 
     // How many of each are on the thread's stack, besides the body that has the worker's slot.
     int bodies;
@@ -36,54 +51,15 @@ final class ThreadState {
 
     private boolean runningPostponed;
 
-    /** The body that the thread is in, and so the only one that may interrupt it. Written under this object's monitor. */
-    private @Nullable Run run;
-
     ThreadState(@Nullable Worker worker, @Nullable Engine engine) {
         this.worker = worker;
         this.engine = engine;
     }
 
-    static ThreadState installFor(Worker worker, Engine engine) {
-        ThreadState state = new ThreadState(worker, engine);
-        state.enter();
-        return state;
-    }
-
-    static @Nullable ThreadState current() {
-        return CURRENT.get();
-    }
-
-    /** A new one becomes the current one at {@link #enter}. */
-    static ThreadState currentOrNew() {
+    /** If the thread has none, a new one, which becomes its own at {@link #enter}. */
+    static ThreadState current() {
         ThreadState state = CURRENT.get();
         return state == null ? new ThreadState(null, null) : state;
-    }
-
-    static @Nullable Origin originOf(@Nullable ThreadState state) {
-        Origin origin = state == null ? null : state.origin;
-        return origin == null || origin.hasLapsed() ? null : origin;
-    }
-
-    /** Whether the thread is working for a task that holds a key, and so keeps any other task of that key from starting. */
-    static boolean holdsKey(@Nullable ThreadState state, Lane lane) {
-        Origin origin = originOf(state);
-        boolean holds = origin != null && origin.holds(lane);
-        for (Run run = state == null ? null : state.innermost; run != null && !holds; run = run.outer) {
-            Task parent = run.task.options().parent();
-            holds = (parent == null ? run.task : parent).lane == lane;
-        }
-        return holds;
-    }
-
-    /** Null unless the thread is a worker of this very engine. */
-    static @Nullable Worker workerOf(@Nullable ThreadState state, Engine engine) {
-        return state != null && state.engine == engine ? state.worker : null;
-    }
-
-    @Nullable
-    Engine engine() {
-        return engine;
     }
 
     void enter() {
@@ -98,6 +74,38 @@ final class ThreadState {
             // Removing the entry would cost more than a tiny task does.
             CURRENT.set(null);
         }
+    }
+
+    /** The origin of whatever the thread submits, or null if that is not follow-up work. */
+    @Nullable
+    Origin liveOrigin() {
+        return origin == null || origin.hasLapsed() ? null : origin;
+    }
+
+    /** Null unless the thread is a worker of this very engine. */
+    @Nullable
+    Worker workerOf(Engine pool) {
+        return engine == pool ? worker : null;
+    }
+
+    /** Innermost first. */
+    Stream<Frame> frames() {
+        return Stream.iterate(innermost, Objects::nonNull, Frame::outer);
+    }
+
+    /**
+     * The pools that are held up while this thread waits: the one whose worker it is, and those in which it holds a key.
+     *
+     * @param orMayBe whether to add those of all unfinished tasks that it is acting for, since these may be waiting for it
+     */
+    Set<String> poolsHeldUp(boolean orMayBe) {
+        Stream<String> ofTasks = Stream.concat(
+                        Stream.of(origin),
+                        frames().flatMap(frame -> Stream.of(frame.run().task.origin, frame.outerOrigin())))
+                .filter(each -> each != null && (orMayBe ? !each.isFinished() : each.holdsKey()))
+                .flatMap(each -> Stream.ofNullable(each.pool()));
+        return Stream.concat(ofTasks, Stream.ofNullable(engine).map(Engine::pool))
+                .collect(Collectors.toSet());
     }
 
     /** Whether one more body would risk overflowing the stack. */
@@ -130,36 +138,8 @@ final class ThreadState {
         }
     }
 
-    /** Call on this thread only. */
-    @Nullable
-    Run currentRun() {
-        return run;
-    }
-
-    /**
-     * Passes the right to interrupt a worker from one body to another, or to none.
-     *
-     * @return whether the worker had been interrupted before, which it no longer is
-     */
-    synchronized boolean switchTo(@Nullable Run next) {
-        run = next;
-        if (worker == null) {
-            return false;
-        }
-        boolean interrupted = Thread.interrupted();
-        if (next != null && next.interruptPending) {
-            next.interruptPending = false;
-            thread.interrupt();
-        }
-        return interrupted;
-    }
-
-    /** Interrupts a body now, or when the worker gets back to it. A thread that is not a pool's is never interrupted. */
-    synchronized void interrupt(Run target) {
-        if (run != target) {
-            target.interruptPending = true;
-        } else if (worker != null) {
-            thread.interrupt();
-        }
+    /** See {@link Worker#switchTo}. */
+    boolean switchTo(@Nullable Run next) {
+        return worker != null && worker.switchTo(next);
     }
 }

@@ -1,4 +1,4 @@
-/** The thread pool itself. It knows nothing of Quarkus; {@link dev.pooled.runtime.engine.Engine} has the design. */
+/** The lock around a scheduler, and what callers, workers and the timer do between its steps. It knows nothing of Quarkus. */
 @NullMarked
 package dev.pooled.runtime.engine;
 

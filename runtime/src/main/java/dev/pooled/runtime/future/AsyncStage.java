@@ -3,7 +3,10 @@ package dev.pooled.runtime.future;
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.scheduler.Trait;
+import dev.pooled.runtime.scheduler.Traits;
 import io.quarkus.arc.ClientProxy;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -20,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class AsyncStage implements Promise {
 
     private final Attachment attachment;
+    private final Object action;
     private final Executor executor;
 
     /** Null if the executor is not a pool. */
-    private final StageExecutor.@Nullable StageSubmitter submitter;
+    private final @Nullable FuturePool pool;
 
     /** The future and the code come in either order, maybe on different threads. The second launches the task. */
     private final AtomicInteger partsMissing = new AtomicInteger(2);
@@ -31,30 +35,37 @@ final class AsyncStage implements Promise {
     private @Nullable PoolFuture<?> future;
     private @Nullable Supplier<?> code;
     private boolean composes;
+    private boolean throwsRejection;
 
     /** The failure that {@code whenCompleteAsync} passes on, whatever its action does. */
     private volatile @Nullable Throwable inheritedFailure;
 
     /** The decorators are those of the executor if that is a pool, and otherwise those of the future's own pool. */
     AsyncStage(FuturePool own, Object action, Executor executor) {
-        requireNonNull(action);
+        this.action = requireNonNull(action);
         this.executor = requireNonNull(executor);
-        StageExecutor pool = ClientProxy.unwrap(executor) instanceof StageExecutor known ? known : null;
+        this.pool = ClientProxy.unwrap(executor) instanceof FuturePool known ? known : null;
         this.attachment = Attachment.here(pool == null ? own : pool);
-        this.submitter = pool == null ? null : pool.prepareStage(action, attachment.context());
     }
 
     /** Gives this stage its future, and returns that. */
     <U> PoolFuture<U> completing(PoolFuture<U> future) {
         this.future = future;
-        launchIfWhole();
+        launchIfWhole(Traits.STAGE);
         return future;
+    }
+
+    /** Has code complete a future that exists already. A rejection is thrown. */
+    void complete(PoolFuture<?> target, Supplier<?> supplier) {
+        this.future = target;
+        this.throwsRejection = true;
+        launch(supplier, Traits.STAGE);
     }
 
     /** Gives this stage its code. It returns a stage that never ends, so that the plain stage leaves the future alone. */
     <U> CompletionStage<U> start(Supplier<?> code) {
         this.code = code;
-        launchIfWhole();
+        launchIfWhole(Traits.STAGE.with(Trait.STARTED_BY_COMPLETION));
         return new CompletableFuture<>();
     }
 
@@ -68,22 +79,23 @@ final class AsyncStage implements Promise {
         inheritedFailure = failure;
     }
 
-    private void launchIfWhole() {
+    private void launchIfWhole(Traits traits) {
         if (partsMissing.decrementAndGet() > 0 || future().hasResult()) {
             return;
         }
-        Supplier<?> work = requireNonNull(code);
         try {
-            if (submitter == null) {
-                executor.execute(() -> runOutsidePool(work));
-            } else {
-                attachment.onItsBehalf(() -> {
-                    submitter.submit(work, composes, this);
-                    return true;
-                });
-            }
+            launch(requireNonNull(code), composes ? traits.with(Trait.MAY_RETURN_STAGE) : traits);
         } catch (Throwable failure) {
             settle(Outcome.REJECTED, failure);
+        }
+    }
+
+    private void launch(Supplier<?> work, Traits traits) {
+        if (pool == null) {
+            executor.execute(() -> runOutsidePool(work));
+        } else {
+            Producer task = pool.newStage(traits, attachment.context(), work, action, this);
+            CurrentThread.runStage(attachment.origin(), throwsRejection ? task::submitOrThrow : task::submit);
         }
     }
 
@@ -117,6 +129,9 @@ final class AsyncStage implements Promise {
 
     @Override
     public void settle(Outcome outcome, @Nullable Object result) {
+        if (outcome == Outcome.REJECTED && throwsRejection) {
+            return;
+        }
         Throwable inherited = inheritedFailure;
         if (outcome == Outcome.CANCELLED) {
             future().finish(null, new CancellationException());

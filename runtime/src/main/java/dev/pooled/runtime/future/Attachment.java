@@ -1,7 +1,8 @@
 package dev.pooled.runtime.future;
 
 import dev.pooled.runtime.context.TaskContext;
-import dev.pooled.runtime.engine.Origin;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.scheduler.Origin;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,16 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Attachment(TaskContext context, @Nullable Origin origin) {
 
-    public static Attachment here(StageExecutor pool) {
-        return new Attachment(pool.captureContext(), Origin.current());
+    public static Attachment here(FuturePool pool) {
+        return new Attachment(pool.captureContext(), CurrentThread.origin());
     }
 
     public <U> U get(Supplier<? extends U> code) {
-        return onItsBehalf(() -> context.get(code));
-    }
-
-    <U> U onItsBehalf(Supplier<U> code) {
-        return Origin.runStage(origin, code);
+        return CurrentThread.callStage(origin, () -> context.get(code));
     }
 
     public void run(Runnable code) {

@@ -3,7 +3,7 @@ package dev.pooled.runtime.future;
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -93,9 +93,10 @@ public final class CallFuture<T> extends PoolFuture<T> implements Promise {
         }
         if (stages == null) {
             Stages<T> made = new Stages<>(pool);
-            link(made, this);
+            new Link().to(this).from(made);
             if (STAGES.compareAndSet(this, null, made)) {
-                watch((value, failure) -> passOn(made, value, failure));
+                passFailureTo(made);
+                forward((value, failure) -> passOn(made, value, failure));
             }
         }
         return requireNonNull(stages);

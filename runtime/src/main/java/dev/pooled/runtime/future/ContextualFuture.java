@@ -18,8 +18,14 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
 
     private StageAction stage(Object action) {
         requireNonNull(action);
-        markRead();
         return new StageAction(Attachment.here(pool));
+    }
+
+    /** For an action that is given the failure. */
+    private StageAction reader(Object action) {
+        StageAction stage = stage(action);
+        markRead();
+        return stage;
     }
 
     @Override
@@ -85,32 +91,31 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
 
     @Override
     public final <U> CompletableFuture<U> handle(BiFunction<? super T, Throwable, ? extends U> action) {
-        StageAction stage = stage(action);
+        StageAction stage = reader(action);
         return stage.completing(plainHandle((value, failure) -> stage.run(() -> action.apply(value, failure))));
     }
 
     @Override
     public final CompletableFuture<T> whenComplete(BiConsumer<? super T, ? super Throwable> action) {
-        StageAction stage = stage(action);
+        StageAction stage = reader(action);
         BiFunction<T, Throwable, Void> function = Actions.asBiFunction(action);
         return stage.completing(plainWhenComplete((value, failure) -> stage.run(() -> function.apply(value, failure))));
     }
 
     @Override
     public final CompletableFuture<T> exceptionally(Function<Throwable, ? extends T> action) {
-        StageAction stage = stage(action);
+        StageAction stage = reader(action);
         return stage.completing(plainRecover(failure -> stage.run(() -> action.apply(failure))));
     }
 
     @Override
     public final CompletableFuture<T> exceptionallyCompose(Function<Throwable, ? extends CompletionStage<T>> action) {
-        StageAction stage = stage(action);
+        StageAction stage = reader(action);
         return stage.completing(plainRecoverWith(failure -> stage.runComposing(() -> action.apply(failure))));
     }
 
     @Override
     public final CompletableFuture<T> copy() {
-        markRead();
         return plainApply(value -> value);
     }
 }

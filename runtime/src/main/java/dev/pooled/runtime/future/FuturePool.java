@@ -1,9 +1,19 @@
 package dev.pooled.runtime.future;
 
+import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.scheduler.Traits;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
-/** What futures need from the pool that made them. */
-public interface FuturePool extends StageExecutor {
+/** What futures need from a pool, or from a view of one. */
+public interface FuturePool extends Executor {
 
     Engine engine();
+
+    /** Copies the current thread's context, and applies the pool's decorators. */
+    TaskContext captureContext();
+
+    /** Makes the task of an asynchronous stage. It runs the code, and is named after the application's action. */
+    Producer newStage(Traits traits, TaskContext context, Supplier<?> code, Object action, Promise promise);
 }

@@ -5,14 +5,19 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Help;
-import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.engine.WaitGraph;
+import dev.pooled.runtime.scheduler.Task;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +44,12 @@ final class HelpingJoin {
     private final Set<LinkedFuture<?>> followed = new HashSet<>();
 
     private final Set<Task> unstarted = new LinkedHashSet<>();
+    /** Tasks that may be waiting for others in ways that no future tells of: for their key, or for their subtasks. */
+    private final Set<Producer> watched = new LinkedHashSet<>();
+
+    /** The other pools that have some of the tasks. Their wait is begun only when this thread parks. */
+    private final Map<Engine, WaitGraph.@Nullable Wait> otherPools = new HashMap<>();
+
     private int pruneAt = FIRST_PRUNING;
 
     private HelpingJoin(Engine engine, LinkedFuture<?> awaited) {
@@ -53,6 +64,7 @@ final class HelpingJoin {
     static void await(LinkedFuture<?> future, boolean interruptible) {
         Engine engine = future.hasResult() ? null : CurrentThread.engine();
         if (engine != null) {
+            future.forEachProducer(producer -> producer.engine().requireKeyNotHeldHere(producer.task()));
             new HelpingJoin(engine, future).run(interruptible);
         }
     }
@@ -70,7 +82,7 @@ final class HelpingJoin {
             long pause = FIRST_PAUSE_NANOS;
             while (!awaited.hasResult() && !(interruptible && thread.isInterrupted())) {
                 interrupted |= !interruptible && Thread.interrupted();
-                if (explore() || helpOne()) {
+                if (explore() || helpOne() || lookBehindWatched()) {
                     pause = FIRST_PAUSE_NANOS;
                 } else {
                     park(pause);
@@ -79,6 +91,7 @@ final class HelpingJoin {
             }
         } finally {
             followed.forEach(future -> future.joiners().remove(this));
+            otherPools.values().stream().filter(Objects::nonNull).forEach(WaitGraph.Wait::close);
             if (interrupted) {
                 thread.interrupt();
             }
@@ -101,8 +114,8 @@ final class HelpingJoin {
         for (Dependency dependency : future.dependencies()) {
             if (dependency instanceof Link link) {
                 follow(link.target());
-            } else if (dependency instanceof Producer producer && producer.engine() == engine) {
-                unstarted.add(producer.task());
+            } else if (dependency instanceof Producer producer) {
+                add(producer, producer.task().options().key() != null);
             }
         }
         // A task that is being waited for may itself wait for any number of futures in turn.
@@ -113,16 +126,41 @@ final class HelpingJoin {
         return true;
     }
 
+    private void add(Producer task, boolean watch) {
+        if (task.engine() == engine) {
+            unstarted.add(task.task());
+        } else {
+            otherPools.putIfAbsent(task.engine(), null);
+        }
+        if (watch) {
+            watched.add(task);
+        }
+    }
+
+    /** Returns true if it has found anything new that the watched tasks are waiting for. */
+    private boolean lookBehindWatched() {
+        watched.removeIf(task -> task.task().outcome() != null);
+        int known = watched.size();
+        for (Producer task : List.copyOf(watched)) {
+            task.awaitedFutures().forEach(this::follow);
+            Stream.concat(
+                            task.engine().holdersBefore(task.task()).stream().map(Producer.class::cast),
+                            task.subtasks().stream())
+                    .filter(other -> other.task().outcome() == null && !watched.contains(other))
+                    .forEach(other -> add(other, true));
+        }
+        return watched.size() > known || !unexplored.isEmpty();
+    }
+
     /** Returns true if this thread has run a task. Those that have to wait go to the back, so as not to be asked each time. */
     private boolean helpOne() {
         for (int left = unstarted.size(); left > 0; left--) {
             Task task = unstarted.iterator().next();
-            Help help = engine.help(task);
-            if (help == Help.GIVEN) {
+            if (task.mayNeedThread() && engine.help(task)) {
                 return true;
             }
             unstarted.remove(task);
-            if (help == Help.LATER) {
+            if (task.mayNeedThread()) {
                 unstarted.add(task);
             }
         }
@@ -134,7 +172,8 @@ final class HelpingJoin {
         if (awaited.hasResult() || !unexplored.isEmpty()) {
             return;
         }
-        if (unstarted.isEmpty()) {
+        otherPools.replaceAll((pool, wait) -> wait == null ? CurrentThread.beginWaitFor(pool) : wait);
+        if (unstarted.isEmpty() && watched.isEmpty()) {
             LockSupport.park(awaited);
         } else {
             long untilTurn = Math.max(engine.nanosUntilDeadline(), FIRST_PAUSE_NANOS);

@@ -30,8 +30,7 @@ public final class Link implements Dependency {
         return this;
     }
 
-    @Nullable
-    PoolFuture<?> target() {
+    public @Nullable PoolFuture<?> target() {
         WeakReference<PoolFuture<?>> target = to;
         return target == null ? null : target.get();
     }

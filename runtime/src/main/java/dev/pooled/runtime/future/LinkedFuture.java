@@ -2,6 +2,7 @@ package dev.pooled.runtime.future;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pooled.runtime.scheduler.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +44,7 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
     /** How many of the dependents were added by {@link #watch}. */
     private volatile int watchers;
 
-    /** Whether completing it would run a stage. */
+    /** Whether one of the pool's stages has been attached to it, or combined with it. */
     volatile boolean hasStages;
 
     LinkedFuture(FuturePool pool) {
@@ -78,7 +79,7 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
         return all;
     }
 
-    private void forEachProducer(Consumer<Producer> action) {
+    final void forEachProducer(Consumer<Producer> action) {
         for (Dependency each : dependencies()) {
             if (each instanceof Producer producer) {
                 action.accept(producer);
@@ -120,7 +121,11 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
 
     private boolean tellProducersIf(boolean completed) {
         if (completed && dependency != null) {
-            forEachProducer(Producer::resultNotNeeded);
+            forEachProducer(producer -> {
+                if (producer.task().has(Trait.SKIPPED_IF_DONE)) {
+                    producer.engine().withdraw(producer.task());
+                }
+            });
         }
         return completed;
     }
@@ -136,9 +141,18 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
         return super.getNumberOfDependents() > 0;
     }
 
-    /** Whether anything but a {@link #watch} is waiting for the result. */
-    final boolean hasReadingDependents() {
-        return super.getNumberOfDependents() > watchers;
+    final boolean hasFailed() {
+        return super.isCompletedExceptionally();
+    }
+
+    /** How many stages and threads are waiting for the result, beside any {@link #watch}. */
+    final int dependentsBesideWatchers() {
+        return super.getNumberOfDependents() - watchers;
+    }
+
+    /** Adds a callback that passes the result on to another of the pool's futures. */
+    final void forward(BiConsumer<? super T, ? super Throwable> callback) {
+        super.whenComplete(callback);
     }
 
     /** Completes this future with the failure, or with the value if there is none. */
@@ -219,8 +233,13 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
     }
 
     static <U> CompletableFuture<U> stageSourceOf(CompletionStage<U> stage) {
+        if (stage instanceof LinkedFuture<U> own && !(stage instanceof MinimalStage)) {
+            LinkedFuture<U> source = own.stageSource();
+            source.hasStages = true;
+            return source;
+        }
         CompletableFuture<U> future = stage.toCompletableFuture();
-        return future instanceof LinkedFuture<U> own ? own.stageSource() : future;
+        return future instanceof LinkedFuture ? stageSourceOf(future) : future;
     }
 
     private <U> PoolFuture<U> linked(CompletableFuture<U> dependent) {
@@ -231,6 +250,9 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
         PoolFuture<U> own = (PoolFuture<U>) dependent;
         if (!own.hasResult() && source instanceof LinkedFuture<?> known && !known.hasResult()) {
             new Link().to(source).from(own);
+        }
+        if (source instanceof ReadableFuture<?> readable) {
+            readable.passFailureTo(own);
         }
         return own;
     }

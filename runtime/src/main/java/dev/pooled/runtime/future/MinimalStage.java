@@ -1,6 +1,6 @@
 package dev.pooled.runtime.future;
 
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;

@@ -1,6 +1,6 @@
 package dev.pooled.runtime.future;
 
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -37,8 +37,16 @@ public class PoolFuture<T> extends ContextualFuture<T> {
     }
 
     final PoolFuture<T> relay(CompletionStage<?> other, UnaryOperator<Throwable> translation) {
-        whenSettled(other, (value, failure) -> finish(value, failure == null ? null : translation.apply(failure)));
-        return link(this, other);
+        BiConsumer<Object, Throwable> callback =
+                (value, failure) -> finish(value, failure == null ? null : translation.apply(failure));
+        if (other instanceof LinkedFuture<?> own) {
+            LinkedFuture<?> source = own.stageSource();
+            link(this, source);
+            source.forward(callback);
+        } else {
+            other.whenComplete(callback);
+        }
+        return this;
     }
 
     @Override
@@ -142,13 +150,13 @@ public class PoolFuture<T> extends ContextualFuture<T> {
     public final <U> CompletableFuture<U> handleAsync(
             BiFunction<? super T, Throwable, ? extends U> action, Executor executor) {
         return startWhenReady(
-                stage(action, executor), plainHandle((value, failure) -> () -> action.apply(value, failure)));
+                reader(action, executor), plainHandle((value, failure) -> () -> action.apply(value, failure)));
     }
 
     @Override
     public final CompletableFuture<T> whenCompleteAsync(
             BiConsumer<? super T, ? super Throwable> action, Executor executor) {
-        AsyncStage stage = stage(action, executor);
+        AsyncStage stage = reader(action, executor);
         return startWhenReady(stage, plainHandle((value, failure) -> () -> {
             stage.inherit(failure);
             try {
@@ -165,26 +173,30 @@ public class PoolFuture<T> extends ContextualFuture<T> {
 
     @Override
     public final CompletableFuture<T> exceptionallyAsync(Function<Throwable, ? extends T> action, Executor executor) {
-        AsyncStage stage = stage(action, executor);
+        AsyncStage stage = reader(action, executor);
         return stage.completing(plainRecoverWith(failure -> stage.start(() -> action.apply(failure))));
     }
 
     @Override
     public final CompletableFuture<T> exceptionallyComposeAsync(
             Function<Throwable, ? extends CompletionStage<T>> action, Executor executor) {
-        AsyncStage stage = stage(action, executor);
+        AsyncStage stage = reader(action, executor);
         return stage.completing(plainRecoverWith(failure -> stage.startComposing(() -> action.apply(failure))));
     }
 
     @Override
     public CompletableFuture<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
-        AsyncStage stage = new AsyncStage(pool, supplier, executor);
-        stage.start(supplier);
-        return stage.completing(this);
+        new AsyncStage(pool, supplier, executor).complete(this, supplier);
+        return this;
     }
 
     private AsyncStage stage(Object action, Executor executor) {
-        AsyncStage stage = new AsyncStage(pool, action, executor);
+        return new AsyncStage(pool, action, executor);
+    }
+
+    /** For an action that is given the failure. */
+    private AsyncStage reader(Object action, Executor executor) {
+        AsyncStage stage = stage(action, executor);
         markRead();
         return stage;
     }

@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -14,21 +19,47 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
-/** The ways to get a future's result. A failure that nobody gets is logged, so each of them notes that it has read one. */
+/**
+ * The ways to get a future's result. A failure that nobody gets is logged, so each of them notes that it has read one. A stage
+ * that only passes a failure on, such as {@code thenApply}, is an <em>heir</em>: reading its failure counts as reading this one.
+ */
 @SuppressWarnings("rawtypes")
 abstract class ReadableFuture<T> extends LinkedFuture<T> {
 
     private static final AtomicReferenceFieldUpdater<ReadableFuture, @Nullable Runnable> ON_READ =
             AtomicReferenceFieldUpdater.newUpdater(ReadableFuture.class, Runnable.class, "onRead");
 
+    private static final AtomicReferenceFieldUpdater<ReadableFuture, @Nullable Heir> HEIRS =
+            AtomicReferenceFieldUpdater.newUpdater(ReadableFuture.class, Heir.class, "heirs");
+
     @SuppressWarnings("UnnecessaryLambda")
     private static final Runnable READ = () -> {};
+
+    private static final StackWalker CALLERS = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
     /** A spin yields, which could overrun a timeout that is shorter than this. */
     private static final long SHORTEST_TIMEOUT_TO_SPIN = MILLISECONDS.toNanos(1);
 
     /** What to run at the first reading, and {@link #READ} after that. */
     private volatile @Nullable Runnable onRead;
+
+    /** The latest first. */
+    private volatile @Nullable Heir heirs;
+
+    /** It is weak, or the first future of a chain would keep all the others alive. */
+    private static final class Heir extends WeakReference<ReadableFuture<?>> {
+        final @Nullable Heir earlier;
+
+        Heir(ReadableFuture<?> stage, @Nullable Heir earlier) {
+            super(stage);
+            this.earlier = earlier;
+        }
+
+        boolean isPending() {
+            ReadableFuture<?> stage = get();
+            return stage != null && !stage.hasResult();
+        }
+    }
 
     ReadableFuture(FuturePool pool) {
         super(pool);
@@ -48,13 +79,50 @@ abstract class ReadableFuture<T> extends LinkedFuture<T> {
 
     /** Ask before completion, which forgets the readers that attached themselves unseen, as {@code allOf} does. */
     public final boolean hasReader() {
-        return isRead() || hasReadingDependents();
+        int unseen = dependentsBesideWatchers();
+        for (Heir heir = heirs; heir != null && unseen > 0; heir = heir.earlier) {
+            unseen--;
+        }
+        return isRead() || unseen > 0;
     }
 
-    /** Runs an action at the first reading, or at once if that is past or another action is waiting for it. */
+    /**
+     * Runs an action when this future or an heir is read, or at once if that is past. It may be run more than once. A stage passes on only
+     * one failure, so any other that reaches it counts as read.
+     */
     public final void whenRead(Runnable action) {
-        if (!ON_READ.compareAndSet(this, null, action)) {
-            action.run();
+        Deque<ReadableFuture<?>> reached = new ArrayDeque<>(List.of(this));
+        for (ReadableFuture<?> future = reached.poll(); future != null; future = reached.poll()) {
+            if (future.onRead == action) {
+                continue;
+            }
+            if (future.hasReader() || (!ON_READ.compareAndSet(future, null, action) && future.onRead != action)) {
+                action.run();
+                return;
+            }
+            for (Heir heir = future.heirs; heir != null; heir = heir.earlier) {
+                Optional.ofNullable(heir.get()).ifPresent(reached::add);
+            }
+        }
+    }
+
+    /** The heir is added before the action is read, and {@link #whenRead} does the opposite, so one of the two passes it on. */
+    final void passFailureTo(ReadableFuture<?> stage) {
+        if (hasResult() && !hasFailed()) {
+            return;
+        }
+        Heir latest;
+        Heir kept;
+        do {
+            latest = heirs;
+            kept = latest;
+            while (kept != null && !kept.isPending()) {
+                kept = kept.earlier;
+            }
+        } while (!HEIRS.compareAndSet(this, latest, new Heir(stage, kept)));
+        Runnable action = onRead;
+        if (action != null && action != READ) {
+            stage.whenRead(action);
         }
     }
 
@@ -127,10 +195,13 @@ abstract class ReadableFuture<T> extends LinkedFuture<T> {
         throw new IllegalStateException("The task has not failed");
     }
 
-    /** The JDK calls this on a stage that it combines or composes with another. */
+    /** The JDK calls this on a stage that it combines with a plain future, and takes a failure that is there already without a trace. */
     @Override
     public CompletableFuture<T> toCompletableFuture() {
-        markRead();
+        if (hasFailed() && !hasStages && CALLERS.getCallerClass() == CompletableFuture.class) {
+            markRead();
+        }
+
         return this;
     }
 

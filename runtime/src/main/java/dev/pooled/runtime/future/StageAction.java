@@ -17,6 +17,10 @@ final class StageAction {
     private final Attachment attachment;
     private @Nullable StageAction outer;
 
+    // These come in either order. The stage is an heir of what the action has returned.
+    private volatile @Nullable PoolFuture<?> stage;
+    private volatile @Nullable ReadableFuture<?> returned;
+
     StageAction(Attachment attachment) {
         this.attachment = attachment;
     }
@@ -35,7 +39,17 @@ final class StageAction {
         if (!stage.hasResult()) {
             awaited.from(stage);
         }
+        this.stage = stage;
+        passFailureOn();
         return stage;
+    }
+
+    private void passFailureOn() {
+        ReadableFuture<?> from = returned;
+        PoolFuture<?> to = stage;
+        if (from != null && to != null) {
+            from.passFailureTo(to);
+        }
     }
 
     <U> U run(Supplier<? extends U> code) {
@@ -50,8 +64,12 @@ final class StageAction {
 
     /** Runs code that returns another stage, which this one then waits for. */
     <U> CompletionStage<U> runComposing(Supplier<? extends CompletionStage<U>> code) {
-        CompletionStage<U> returned = LinkedFuture.stageSourceOf(run(code));
-        awaited.to(returned);
-        return returned;
+        CompletionStage<U> next = LinkedFuture.stageSourceOf(run(code));
+        awaited.to(next);
+        if (next instanceof ReadableFuture<?> own) {
+            returned = own;
+            passFailureOn();
+        }
+        return next;
     }
 }

@@ -1,7 +1,7 @@
 package dev.pooled.runtime.future;
 
 import dev.pooled.runtime.engine.CurrentThread;
-import dev.pooled.runtime.engine.Task;
+import dev.pooled.runtime.scheduler.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -25,9 +25,8 @@ final class ThreadWait implements AutoCloseable {
         List<Link> links = new ArrayList<>();
         StageAction.current().forEach(action -> links.add(action.awaited));
         for (Task task : CurrentThread.tasks()) {
-            Link link = task instanceof Producer producer ? producer.awaited() : null;
-            if (link != null) {
-                links.add(link);
+            if (task instanceof Producer producer) {
+                links.add(producer.awaited());
             }
         }
         List<Runnable> undo = new ArrayList<>();

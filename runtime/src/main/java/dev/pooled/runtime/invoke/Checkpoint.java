@@ -1,7 +1,7 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.runtime.context.ScopeSnapshot;
-import dev.pooled.runtime.pool.Attempt;
+import dev.pooled.runtime.invoke.arc.InterceptorChain;
 import dev.pooled.runtime.pool.Subscription;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.operators.AbstractUni;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Comes after one of a pooled method's other interceptors. If that goes on from another thread, as a retry after a delay
  * does, this takes the rest of the chain back to the pool. It lets nothing through once the task has ended.
  */
-final class Checkpoint {
+final class Checkpoint implements InterceptorChain.Step {
 
     private final Attempt attempt;
     private final @Nullable Checkpoint previous;
@@ -32,8 +32,8 @@ final class Checkpoint {
         this.previous = previous;
     }
 
-    @Nullable
-    Object pass(InvocationContext rest) throws Exception {
+    @Override
+    public @Nullable Object pass(InvocationContext rest) throws Exception {
         Class<?> type = rest.getMethod().getReturnType();
         if (type == Uni.class) {
             return passUni(rest);
@@ -66,7 +66,12 @@ final class Checkpoint {
     private @Nullable Object proceed(InvocationContext rest) throws Exception {
         attempt.requireUnfinished();
         transaction = attempt.transactions().share();
-        return guard == null ? rest.proceed() : guard.proceed(rest, attempt);
+        Callable<@Nullable Object> inner = () -> {
+            Object result = rest.proceed();
+            attempt.returned(result);
+            return result;
+        };
+        return guard == null ? inner.call() : guard.proceed(rest, inner, attempt);
     }
 
     private Callable<@Nullable Object> inTransaction(Callable<@Nullable Object> code) {

@@ -2,8 +2,8 @@ package dev.pooled.runtime.invoke;
 
 import dev.pooled.Duplicates;
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.PoolNames;
-import dev.pooled.runtime.engine.Texts;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.math.BigInteger;

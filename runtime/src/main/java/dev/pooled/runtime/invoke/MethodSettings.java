@@ -1,11 +1,12 @@
 package dev.pooled.runtime.invoke;
 
-import dev.pooled.Pooled;
 import dev.pooled.RetryAfterException;
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.engine.TaskKey;
-import dev.pooled.runtime.engine.TaskOptions;
-import dev.pooled.runtime.pool.Body;
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.PoolRegistry;
+import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -23,19 +25,36 @@ import java.util.stream.Stream;
  * @param keyPosition the parameter that is the key, or {@link MethodCatalog#NO_KEY}
  */
 public record MethodSettings(
-        String name, String signature, TaskOptions options, int keyPosition, List<String> abortOn) {
+        ManagedPool pool,
+        TaskTimer timer,
+        String name,
+        String signature,
+        TaskOptions options,
+        int keyPosition,
+        List<String> abortOn) {
 
     /** By name, since one of them is there only with its extension. */
     private static final List<String> HOPELESS =
             List.of(SecurityException.class.getName(), "jakarta.validation.ValidationException");
 
-    static MethodSettings of(Method method, Pooled pooled, MethodCatalog catalog) {
+    /** An empty name stands for the default pool. */
+    public static MethodSettings of(
+            Method method,
+            PoolRegistry pools,
+            String poolName,
+            TaskOptions options,
+            int keyPosition,
+            List<String> abortOn) {
+        ManagedPool pool = pools.getOrDefault(poolName);
+        String signature = Stream.of(method.getParameterTypes())
+                .map(Class::getSimpleName)
+                .collect(Collectors.joining(", ", nameOf(method) + "(", ")"));
         return new MethodSettings(
-                Body.nameOf(method),
-                Body.signatureOf(method),
-                new TaskOptions(null, pooled.priority(), Math.max(pooled.attempts(), 1), null),
-                catalog.keyPositionOf(method),
-                Stream.of(pooled.abortOn()).map(Class::getName).toList());
+                pool, pools.timerFor(pool.name(), method), nameOf(method), signature, options, keyPosition, abortOn);
+    }
+
+    public static String nameOf(Method method) {
+        return method.getDeclaringClass().getSimpleName() + "#" + method.getName();
     }
 
     TaskOptions optionsFor(InvocationContext call) {
@@ -45,10 +64,15 @@ public record MethodSettings(
     }
 
     /**
-     * The outermost cause that asks for a retry or rules one out decides. An error or a cancellation that the method has wrapped
-     * itself is its own kind of failure, and is retried.
+     * The rule for retries, in memory and in the database. The outermost cause that asks for a retry or rules one out decides. An error or a
+     * cancellation that the method has wrapped itself is its own kind of failure, and is retried.
+     *
+     * @param attempt the one that has failed, from 1
      */
-    boolean isRetriable(Throwable failure) {
+    public boolean hasNextAttempt(int attempt, Throwable failure) {
+        if (attempt >= options.attempts()) {
+            return false;
+        }
         boolean isWrapper =
                 failure.getClass() == CompletionException.class || failure.getClass() == ExecutionException.class;
         Throwable own = isWrapper ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;

@@ -1,9 +1,11 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.runtime.future.CallFuture;
-import dev.pooled.runtime.pool.Submission;
-import dev.pooled.runtime.pool.TaskSite;
+import dev.pooled.runtime.scheduler.Traits;
 import jakarta.interceptor.InvocationContext;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Dispatches the calls of one method, and returns what its caller gets. */
@@ -13,9 +15,9 @@ public interface PooledMethod {
     @Nullable
     Object call(InvocationContext invocation) throws Exception;
 
-    static PooledMethod returningVoid(TaskSite<InvocationContext> site, MethodSettings settings, boolean afterCommit) {
+    static PooledMethod returningVoid(MethodSettings settings, boolean afterCommit) {
         return invocation -> {
-            Submission<?> task = site.newTask(invocation, settings.optionsFor(invocation), null);
+            CallTask task = new CallTask(settings, Traits.VOID, invocation);
             if (afterCommit) {
                 task.submitAfterCommit();
             } else {
@@ -25,11 +27,16 @@ public interface PooledMethod {
         };
     }
 
-    static PooledMethod returningFuture(TaskSite<InvocationContext> site, MethodSettings settings) {
+    static PooledMethod returningFuture(MethodSettings settings) {
         return invocation -> {
-            CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
-            site.newTask(invocation, settings.optionsFor(invocation), future).submit();
+            CallTask task = new CallTask(settings, Traits.RESULT, invocation);
+            CallFuture<Object> future = task.completing(CallFuture.ofMethod(settings.pool()));
+            task.submit();
             return future;
         };
+    }
+
+    static List<@Nullable Object> argumentsOf(InvocationContext call) {
+        return Collections.unmodifiableList(Arrays.asList(call.getParameters()));
     }
 }

@@ -1,9 +1,8 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.Pooled;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.pool.Dispatcher;
-import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.pool.PoolRegistry;
+import dev.pooled.runtime.scheduler.TaskOptions;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
@@ -11,21 +10,22 @@ import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Works out once for each method how its calls are dispatched. */
 @Singleton
 public class PooledMethods {
 
     // Looked up at the first call, because interceptors can be created while a native image is built.
-    private final Instance<Dispatchers> dispatchers;
+    private final Instance<PoolRegistry> pools;
 
     private final Instance<DurableCalls> durable;
     private final MethodCatalog catalog;
     private final Map<Method, PooledMethod> methods = new ConcurrentHashMap<>();
 
-    PooledMethods(Instance<Dispatchers> dispatchers, Instance<DurableCalls> durable, MethodCatalog catalog) {
+    PooledMethods(Instance<PoolRegistry> pools, Instance<DurableCalls> durable, MethodCatalog catalog) {
         this.durable = durable;
-        this.dispatchers = dispatchers;
+        this.pools = pools;
         this.catalog = catalog;
     }
 
@@ -57,20 +57,18 @@ public class PooledMethods {
         if (pooled.durable()) {
             return durable.get().of(method);
         }
-        Dispatchers pools = dispatchers.get();
-        Dispatcher dispatcher = pools.dispatcherOf(pool);
-        MethodSettings settings = MethodSettings.of(method, pooled, catalog);
-        TaskTimer timer = pools.timerFor(dispatcher.engine().pool(), method);
+        MethodSettings settings = MethodSettings.of(
+                method,
+                pools.get(),
+                pool,
+                new TaskOptions(null, pooled.priority(), Math.max(pooled.attempts(), 1), null),
+                catalog.keyPositionOf(method),
+                Stream.of(pooled.abortOn()).map(Class::getName).toList());
         if (method.getReturnType() == void.class) {
-            return PooledMethod.returningVoid(
-                    dispatcher.methodSite(Task.Kind.VOID, new CallBody(settings), timer),
-                    settings,
-                    pooled.afterCommit());
+            return PooledMethod.returningVoid(settings, pooled.afterCommit());
         }
-        if (method.getReturnType() == Uni.class) {
-            return PooledUni.method(dispatcher, settings, timer);
-        }
-        return PooledMethod.returningFuture(
-                dispatcher.methodSite(Task.Kind.RESULT, new CallBody(settings), timer), settings);
+        return method.getReturnType() == Uni.class
+                ? PooledUni.method(settings)
+                : PooledMethod.returningFuture(settings);
     }
 }

@@ -1,62 +1,64 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.runtime.context.TaskContext;
-import dev.pooled.runtime.engine.Origin;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.engine.TaskOptions;
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.future.CallFuture;
 import dev.pooled.runtime.future.PoolFuture;
-import dev.pooled.runtime.pool.Dispatcher;
-import dev.pooled.runtime.pool.Submission;
 import dev.pooled.runtime.pool.Subscription;
-import dev.pooled.runtime.pool.TaskSite;
-import dev.pooled.runtime.pool.TaskTimer;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.interceptor.InvocationContext;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@code @Pooled} method that returns a {@code Uni} gives its caller: one task for each subscription. */
 final class PooledUni extends AbstractUni<Object> {
 
-    private final TaskSite<Subscribing> site;
+    private final MethodSettings settings;
     private final InvocationContext call;
     private final TaskOptions options;
     private final TaskContext context;
 
     /** The task that made the call, if any. Mutiny's operators subscribe outside of the callbacks that carry it. */
-    private final @Nullable Origin origin = Origin.current();
+    private final @Nullable Origin origin = CurrentThread.origin();
 
-    private PooledUni(TaskSite<Subscribing> site, InvocationContext call, TaskOptions options) {
-        this.options = options;
-        this.site = site;
+    private PooledUni(MethodSettings settings, InvocationContext call) {
+        this.settings = settings;
         this.call = call;
-        this.context = site.dispatcher().captureContext();
+        this.options = settings.optionsFor(call);
+        this.context = settings.pool().captureContext();
     }
 
-    static PooledMethod method(Dispatcher dispatcher, MethodSettings settings, TaskTimer timer) {
-        TaskSite<Subscribing> site = dispatcher.methodSite(Task.Kind.RESULT, new SubscribingBody(settings), timer);
-        return call -> Infrastructure.onUniCreation(new PooledUni(site, call, settings.optionsFor(call)));
+    static PooledMethod method(MethodSettings settings) {
+        return call -> Infrastructure.onUniCreation(new PooledUni(settings, call));
     }
 
     @Override
     public void subscribe(UniSubscriber<? super Object> subscriber) {
-        Executor home = site.dispatcher().contexts().eventLoops().current();
-        CallFuture<Object> future = CallFuture.ofMethod(site.dispatcher());
-        Submission<?> task = site.newTask(new Subscribing(call, subscriber.context()), options, future, context);
+        Executor home = settings.pool().contexts().eventLoops().current();
+        Context subscriberContext = subscriber.context();
+        CallTask task = new CallTask(settings, Traits.RESULT, call, options, context) {
+            @Override
+            protected @Nullable Object call() throws Exception {
+                return super.call() instanceof Uni<?> uni ? Subscription.to(uni, subscriberContext) : null;
+            }
+        };
+        CallFuture<Object> future = task.completing(CallFuture.ofMethod(settings.pool()));
         AtomicBoolean unsubscribed = new AtomicBoolean();
         subscriber.onSubscribe(() -> {
             unsubscribed.set(true);
             future.cancel(true);
         });
         submit(task);
-        PoolFuture.whenSettled(future, (item, failure) -> {
+        BiConsumer<Object, Throwable> emit = (item, failure) -> {
             if (unsubscribed.get()) {
                 return;
             }
@@ -67,31 +69,21 @@ final class PooledUni extends AbstractUni<Object> {
                 Throwable own = task.engine().resultOf(task) instanceof Throwable thrown ? thrown : failure;
                 home.execute(() -> subscriber.onFailure(own));
             }
-        });
+        };
+        if (future.hasResult()) {
+            // The subscriber may subscribe again from here. As a stage, this counts towards the limit on nesting.
+            CurrentThread.runStage(CurrentThread.origin(), () -> PoolFuture.whenSettled(future, emit));
+        } else {
+            PoolFuture.whenSettled(future, emit);
+        }
     }
 
-    private void submit(Submission<?> task) {
-        Runnable undo = origin == null ? () -> {} : origin.resume();
+    private void submit(CallTask task) {
+        Runnable undo = CurrentThread.resume(origin);
         try {
             task.submit();
         } finally {
             undo.run();
-        }
-    }
-
-    private record Subscribing(InvocationContext call, Context subscriberContext) {}
-
-    private record SubscribingBody(MethodSettings settings) implements MethodBody<Subscribing> {
-
-        @Override
-        public @Nullable Object call(Subscribing work, Submission<?> task) throws Exception {
-            Uni<?> uni = (Uni<?>) Call.proceed(work.call(), task);
-            return uni == null ? null : Subscription.to(uni, work.subscriberContext());
-        }
-
-        @Override
-        public List<@Nullable Object> arguments(Subscribing work) {
-            return Call.argumentsOf(work.call());
         }
     }
 }

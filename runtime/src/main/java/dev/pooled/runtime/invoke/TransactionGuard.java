@@ -1,9 +1,9 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.runtime.context.AttemptTransaction;
-import dev.pooled.runtime.pool.Attempt;
 import io.smallrye.mutiny.Uni;
 import jakarta.interceptor.InvocationContext;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +30,14 @@ public final class TransactionGuard {
     }
 
     @Nullable
-    Object proceed(InvocationContext rest, Attempt attempt) throws Exception {
-        AttemptTransaction transaction = attempt.transactions().adopt(rest);
+    Object proceed(InvocationContext call, Callable<@Nullable Object> rest, Attempt attempt) throws Exception {
+        AttemptTransaction transaction = attempt.transactions().adopt(call);
         if (transaction == null) {
-            return rest.proceed();
+            return rest.call();
         }
         Object result;
         try {
-            result = rest.proceed();
+            result = rest.call();
         } catch (Throwable failure) {
             ended(transaction, attempt, failure);
             throw failure;

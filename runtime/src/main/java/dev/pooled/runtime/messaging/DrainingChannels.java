@@ -2,9 +2,10 @@ package dev.pooled.runtime.messaging;
 
 import dev.pooled.PoolDraining;
 import dev.pooled.TaskRejectedException;
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.context.VertxContexts;
-import dev.pooled.runtime.engine.Origin;
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.vertx.VertxContexts;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.operators.AbstractMulti;
 import io.smallrye.mutiny.operators.multi.MultiOperatorProcessor;
@@ -111,11 +112,15 @@ public class DrainingChannels {
                     @Override
                     public void onItem(Message<?> message) {
                         if (!(withholds && draining)) {
-                            // The thread may be ending the last message's task, but this message does not follow from
-                            // that.
-                            Origin.runAs(
-                                    !generated && !fromConnector && isSentByTask(message),
-                                    () -> super.onItem(leavesOutNacks ? withoutNackInDrain(message) : message));
+                            // The thread may be ending the last message's task, which this message does not follow
+                            // from.
+                            boolean followsUp = !generated && !fromConnector && isSentByTask(message);
+                            Runnable undo = CurrentThread.actFor(followsUp ? Origin.unknown() : null);
+                            try {
+                                super.onItem(leavesOutNacks ? withoutNackInDrain(message) : message);
+                            } finally {
+                                undo.run();
+                            }
                         }
                     }
                 });

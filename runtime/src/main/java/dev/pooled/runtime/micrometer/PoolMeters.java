@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.Outcome;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Snapshot;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
+import dev.pooled.runtime.scheduler.Snapshot;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;

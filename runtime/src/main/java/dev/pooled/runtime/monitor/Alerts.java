@@ -7,7 +7,8 @@ import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Snapshot;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.scheduler.Snapshot;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ final class Alerts {
     private static final Logger LOG = Logger.getLogger(Alerts.class);
     private static final int CHECKS_TO_ALERT = 2;
 
-    private final WatchedPool pool;
+    private final ManagedPool pool;
     private final Engine engine;
     private final PoolSettings.Thresholds thresholds;
     private final Consumer<PoolAlert> listener;
@@ -30,7 +31,7 @@ final class Alerts {
     private final HungTasks hung;
     private long overflowsSeen;
 
-    Alerts(WatchedPool pool, Consumer<PoolAlert> listener) {
+    Alerts(ManagedPool pool, Consumer<PoolAlert> listener) {
         PoolSettings settings = pool.settings();
         this.pool = pool;
         this.engine = pool.engine();
@@ -70,7 +71,7 @@ final class Alerts {
                 () -> "refused, or left to their callers, " + overflows + " tasks since the last check (" + now + "). "
                         + remedy(now, raiseMax + " or " + Keys.of(engine.pool(), "queue-capacity")));
 
-        Optional<String> claimProblem = pool.claimProblem();
+        Optional<String> claimProblem = pool.stored().problem();
         track(
                 Kind.HUNG,
                 now,

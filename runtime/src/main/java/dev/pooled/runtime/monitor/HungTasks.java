@@ -3,11 +3,11 @@ package dev.pooled.runtime.monitor;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.UnfinishedTask;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.Keys;
-import dev.pooled.runtime.engine.Activity;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.engine.Texts;
+import dev.pooled.runtime.scheduler.Activity;
+import dev.pooled.runtime.scheduler.Task;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

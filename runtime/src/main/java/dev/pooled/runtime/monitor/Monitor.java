@@ -2,6 +2,7 @@ package dev.pooled.runtime.monitor;
 
 import dev.pooled.PoolAlert;
 import dev.pooled.runtime.config.Keys;
+import dev.pooled.runtime.pool.ManagedPool;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -11,21 +12,21 @@ public final class Monitor {
 
     private static final Logger LOG = Logger.getLogger(Monitor.class);
 
-    private final List<WatchedPool> pools;
+    private final List<ManagedPool> pools;
     private final List<Alerts> alerts;
 
-    public Monitor(List<WatchedPool> pools, Consumer<PoolAlert> listener) {
+    public Monitor(List<ManagedPool> pools, Consumer<PoolAlert> listener) {
         this.pools = pools;
         this.alerts = pools.stream().map(pool -> new Alerts(pool, listener)).toList();
     }
 
     public void check() {
         alerts.forEach(Alerts::check);
-        pools.forEach(WatchedPool::sampleLoad);
+        pools.forEach(ManagedPool::sampleLoad);
     }
 
     public void logStatus() {
-        for (WatchedPool pool : pools) {
+        for (ManagedPool pool : pools) {
             String advice = pool.advice()
                     .limits()
                     .map(advised -> "; advised " + Keys.of(pool.name(), "core-size") + "=" + advised.coreSize() + " "

@@ -1,4 +1,4 @@
-/** Watches the pools from the side, adding nothing to a task's path: alerts, the status log, advice and live limits. */
+/** Watches the pools from the side, adding nothing to a task's path: alerts and the status log. */
 @NullMarked
 package dev.pooled.runtime.monitor;
 

@@ -6,16 +6,22 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.PoolExecutor;
 import dev.pooled.TaskPriority;
 import dev.pooled.runtime.context.TaskContext;
-import dev.pooled.runtime.engine.TaskKey;
-import dev.pooled.runtime.engine.TaskOptions;
+import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.future.CallFuture;
+import dev.pooled.runtime.future.FuturePool;
 import dev.pooled.runtime.future.PoolFuture;
-import dev.pooled.runtime.future.StageExecutor;
+import dev.pooled.runtime.future.Producer;
+import dev.pooled.runtime.future.Promise;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -26,60 +32,71 @@ import org.eclipse.microprofile.context.ThreadContext;
 import org.jspecify.annotations.Nullable;
 
 /** The executor over a pool, and over each of its views. */
-public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecutor {
+public abstract class AbstractPoolExecutor implements PoolExecutor, FuturePool {
 
-    private final Dispatcher dispatcher;
-    private final TaskOptions options;
+    final TaskOptions options;
 
-    AbstractPoolExecutor(Dispatcher dispatcher, TaskOptions options) {
+    AbstractPoolExecutor(TaskOptions options) {
         this.options = options;
-        this.dispatcher = dispatcher;
     }
 
-    public final Dispatcher dispatcher() {
-        return dispatcher;
-    }
+    abstract ManagedPool pool();
 
-    @Override
-    public final TaskContext captureContext() {
-        return dispatcher.captureContext();
-    }
+    /** A pool as an executor whose tasks have a key or a priority. */
+    private static final class View extends AbstractPoolExecutor {
+        private final ManagedPool pool;
 
-    @Override
-    public final StageSubmitter prepareStage(Object action, TaskContext context) {
-        return dispatcher.prepareStage(action, context, options);
+        View(ManagedPool pool, TaskOptions options) {
+            super(options);
+            this.pool = pool;
+        }
+
+        @Override
+        ManagedPool pool() {
+            return pool;
+        }
+
+        @Override
+        public Engine engine() {
+            return pool.engine();
+        }
+
+        @Override
+        public TaskContext captureContext() {
+            return pool.captureContext();
+        }
     }
 
     @Override
     public PoolExecutor withKey(@Nullable Object key) {
-        if (dispatcher.hasDurableKeys) {
+        if (pool().hasDurableKeys) {
             throw new IllegalStateException(
-                    "Pool " + dispatcher.engine().pool()
+                    "Pool " + pool().name()
                             + " has durable methods with a @PoolKey, and tasks in memory cannot share their keys. Use another pool.");
         }
-        return new PoolView(dispatcher, options.withKey(TaskKey.of(key)));
+        return new View(pool(), options.withKey(TaskKey.of(key)));
     }
 
     @Override
     public PoolExecutor withPriority(TaskPriority priority) {
-        return new PoolView(dispatcher, options.withPriority(priority));
+        return new View(pool(), options.withPriority(priority));
     }
 
     @Override
     public <T, R> CompletableFuture<List<R>> map(
             Iterable<? extends T> input, Function<? super T, ? extends R> function) {
-        return map(input, maxSize(), function);
+        return map(input, pool().limits().maxSize(), function);
     }
 
     @Override
     public <T, R> CompletableFuture<List<R>> map(
             Iterable<? extends T> input, int window, Function<? super T, ? extends R> function) {
-        return new FanOut<T, R>(dispatcher, input, window, function, function, true).submit(options);
+        return new FanOut<T, R>(this, input, window, function, function, true).submit();
     }
 
     @Override
     public <T> CompletableFuture<Void> forEach(Iterable<? extends T> input, Consumer<? super T> action) {
-        return forEach(input, maxSize(), action);
+        return forEach(input, pool().limits().maxSize(), action);
     }
 
     @Override
@@ -88,30 +105,23 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
             action.accept(item);
             return true;
         };
-        return new FanOut<T, Boolean>(dispatcher, input, window, function, action, false).submit(options);
-    }
-
-    private int maxSize() {
-        return dispatcher.engine().snapshot().limits().maxSize();
+        return new FanOut<T, Boolean>(this, input, window, function, action, false).submit();
     }
 
     @Override
     public void execute(Runnable command) {
-        dispatcher.execute(command, options);
+        new ExecutorTask(this, Traits.BARE, captureContext(), Executors.callable(command), command, "run")
+                .submitOrThrow();
     }
 
     @Override
-    public <T> Future<T> submit(Callable<T> task) {
-        return dispatcher.callables.submit(task, options);
+    public <T> PoolFuture<T> submit(Callable<T> task) {
+        return submit(requireNonNull(task), task, "call");
     }
 
     @Override
     public <T> Future<T> submit(Runnable task, T result) {
-        Supplier<T> code = () -> {
-            task.run();
-            return result;
-        };
-        return dispatcher.suppliers.submit(new Bodies.Wrapped(code, requireNonNull(task), "run"), options);
+        return submit(Executors.callable(task, result), task, "run");
     }
 
     @Override
@@ -121,12 +131,27 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
 
     @Override
     public CompletableFuture<Void> runAsync(Runnable runnable) {
-        return dispatcher.runnables.submit(runnable, options);
+        return submit(Executors.callable(runnable), runnable, "run");
     }
 
     @Override
     public <U> CompletableFuture<U> supplyAsync(Supplier<U> supplier) {
-        return dispatcher.suppliers.submit(new Bodies.Wrapped(requireNonNull(supplier), supplier, "get"), options);
+        return submit(supplier::get, supplier, "get");
+    }
+
+    private <T> PoolFuture<T> submit(Callable<?> code, Object action, String method) {
+        Submission task = new ExecutorTask(this, Traits.SUBMITTED, captureContext(), code, action, method);
+        CallFuture<T> future = task.completing(CallFuture.ofExecutor(pool()));
+        task.submitOrThrow();
+        return future;
+    }
+
+    @Override
+    public final Producer newStage(
+            Traits traits, TaskContext context, Supplier<?> code, Object action, Promise promise) {
+        Submission task = new ExecutorTask(this, traits, context, code::get, action, code == action ? "get" : "apply");
+        task.completing(promise);
+        return task;
     }
 
     @Override
@@ -137,7 +162,7 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
     @Override
     public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException {
-        return new Batch<T>(dispatcher, options, tasks, unit.toNanos(timeout)).all();
+        return new Batch<T>(this, tasks, unit.toNanos(timeout)).all();
     }
 
     @Override
@@ -152,12 +177,12 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
     @Override
     public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new Batch<T>(dispatcher, options, tasks, unit.toNanos(timeout)).any();
+        return new Batch<T>(this, tasks, unit.toNanos(timeout)).any();
     }
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        return new PoolFuture<>(dispatcher);
+        return new PoolFuture<>(pool());
     }
 
     @Override
@@ -196,7 +221,7 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
 
     @Override
     public ThreadContext getThreadContext() {
-        return new PoolThreadContext(dispatcher);
+        return new PoolThreadContext(pool());
     }
 
     @Override
@@ -210,22 +235,22 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, StageExecuto
     }
 
     private IllegalStateException ownedByApplication() {
-        return new IllegalStateException("Pool " + dispatcher.engine().pool()
-                + " stops with the application. To wait for its tasks, use awaitIdle.");
+        return new IllegalStateException(
+                "Pool " + engine().pool() + " stops with the application. To wait for its tasks, use awaitIdle.");
     }
 
     @Override
     public boolean isShutdown() {
-        return !dispatcher.engine().isOpen();
+        return !engine().isOpen();
     }
 
     @Override
     public boolean isTerminated() {
-        return dispatcher.engine().isStopped() && dispatcher.engine().awaitIdle(0);
+        return engine().isStopped() && engine().awaitIdle(0);
     }
 
     @Override
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return dispatcher.engine().awaitTermination(unit.toNanos(timeout));
+        return engine().awaitTermination(unit.toNanos(timeout));
     }
 }

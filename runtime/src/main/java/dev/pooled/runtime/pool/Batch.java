@@ -2,12 +2,14 @@ package dev.pooled.runtime.pool;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.engine.TaskOptions;
+import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.future.PoolFuture;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -19,17 +21,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** One call of {@code invokeAll} or {@code invokeAny}. Whatever is unfinished when the call ends is cancelled. */
 final class Batch<T> {
 
-    private final Dispatcher dispatcher;
-    private final TaskOptions options;
+    private final AbstractPoolExecutor executor;
     private final List<Callable<T>> tasks;
-    private final List<Future<T>> futures = new ArrayList<>();
+
+    /** Oldest first. {@code invokeAny} takes out those that are done, so that it keeps none of their exceptions. */
+    private final Set<PoolFuture<T>> futures = Collections.synchronizedSet(new LinkedHashSet<>());
+
     private final long start = System.nanoTime();
     private final long timeoutNanos;
 
     /** A timeout of {@link Long#MAX_VALUE} is none. */
-    Batch(Dispatcher dispatcher, TaskOptions options, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
-        this.dispatcher = dispatcher;
-        this.options = options;
+    Batch(AbstractPoolExecutor executor, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
+        this.executor = executor;
         this.tasks = List.copyOf(tasks);
         this.timeoutNanos = Math.max(timeoutNanos, 0);
     }
@@ -38,12 +41,13 @@ final class Batch<T> {
         try {
             for (Callable<T> task : tasks) {
                 // Submitting can take time, when the caller runs the task or waits for room.
-                futures.add(isOverdue() ? new PoolFuture<>(dispatcher) : submit(task));
+                futures.add(isOverdue() ? new PoolFuture<>(executor.pool()) : submit(task));
             }
-            for (Future<T> future : futures) {
+            List<Future<T>> all = new ArrayList<>(futures);
+            for (Future<T> future : all) {
                 awaitQuietly(future);
             }
-            return futures;
+            return all;
         } finally {
             cancelAll();
         }
@@ -60,6 +64,7 @@ final class Batch<T> {
                 PoolFuture<T> future = submit(tasks.get(i));
                 futures.add(future);
                 PoolFuture.whenSettled(future, (value, failure) -> {
+                    futures.remove(future);
                     if (failure == null) {
                         first.complete(value);
                     } else if (unfailed.decrementAndGet() == 0) {
@@ -75,7 +80,7 @@ final class Batch<T> {
 
     private PoolFuture<T> submit(Callable<T> task) throws InterruptedException {
         try {
-            PoolFuture<T> future = dispatcher.callables.submit(task, options);
+            PoolFuture<T> future = executor.submit(task);
             // The caller asked for all of the outcomes, or for any one, so the failures are its to look at.
             future.markRead();
             return future;
@@ -108,10 +113,8 @@ final class Batch<T> {
 
     /** Last first, so that no queued task starts in the slot of one that was just interrupted. */
     private void cancelAll() {
-        for (int i = futures.size() - 1; i >= 0; i--) {
-            if (!futures.get(i).isDone()) {
-                futures.get(i).cancel(true);
-            }
-        }
+        List<Future<T>> left = new ArrayList<>(futures);
+        Collections.reverse(left);
+        left.stream().filter(future -> !future.isDone()).forEach(future -> future.cancel(true));
     }
 }

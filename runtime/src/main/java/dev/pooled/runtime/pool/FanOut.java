@@ -4,19 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.Outcome;
-import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.TaskContext;
-import dev.pooled.runtime.engine.Continuation;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.engine.TaskKey;
-import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.CallFuture;
+import dev.pooled.runtime.future.Producer;
+import dev.pooled.runtime.scheduler.Continuation;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class FanOut<T, R> implements Continuation {
 
-    private final Dispatcher dispatcher;
+    private final ManagedPool pool;
     private final TaskContext context;
-    private final Iterable<? extends T> input;
+    private final FanOutInput<T> input;
     private final int window;
     private final Function<? super T, ? extends @Nullable R> function;
 
@@ -65,17 +63,14 @@ final class FanOut<T, R> implements Continuation {
 
     private volatile @Nullable Item reader;
 
-    /** Set before the first item is submitted. */
-    private TaskOptions itemOptions = TaskOptions.DEFAULT;
+    private final Call call;
+    private final TaskOptions itemOptions;
 
     /** Whether an item is reading the input. */
     private final AtomicBoolean reading = new AtomicBoolean();
 
-    /** Used by that item alone. */
-    private @Nullable Iterator<? extends T> iterator;
-
     FanOut(
-            Dispatcher dispatcher,
+            AbstractPoolExecutor executor,
             Iterable<? extends T> input,
             int window,
             Function<? super T, ? extends @Nullable R> function,
@@ -84,35 +79,24 @@ final class FanOut<T, R> implements Continuation {
         if (window < 1) {
             throw new IllegalArgumentException("window is " + window + " but must be at least 1");
         }
-        this.dispatcher = dispatcher;
-        this.input = requireNonNull(input);
+        this.pool = executor.pool();
+        this.input = new FanOutInput<>(input);
         this.window = window;
         this.function = function;
         this.code = requireNonNull(code);
         this.results = keepsResults ? new ArrayList<>() : null;
-        this.context = dispatcher.captureContext();
+        this.context = pool.captureContext();
+        // The call holds its key until the end, and its items are tasks of that key. With none, it gets a lane of its
+        // own.
+        TaskKey key = Objects.requireNonNullElse(executor.options.key(), new TaskKey(this, false));
+        this.call = new Call(executor.options.withKey(key));
+        this.itemOptions = TaskOptions.subtaskOf(call).withKey(key);
     }
 
-    /** Submits the call. With a key, it holds that until the end, and the {@code per-key} settings apply to its items. */
-    <V> CompletableFuture<V> submit(TaskOptions options) {
-        TaskKey own = new TaskKey(this, options.key() != null);
-        CallFuture<V> future = CallFuture.ofMethod(dispatcher);
-        // The call itself runs none of the application's code, and needs the MDC only for the log.
-        TaskContext forLog = dispatcher.contexts().blank().withMdc(context.mdc());
-        Submission<?> call = dispatcher.fanOuts.newTask(
-                this, options.key() == null ? options.withKey(own) : options, future, forLog);
-        itemOptions = TaskOptions.subtaskOf(call).withKey(own);
+    <V> CompletableFuture<V> submit() {
+        CallFuture<V> future = call.completing(CallFuture.ofMethod(pool));
         call.submitOrThrow();
         return future;
-    }
-
-    String name() {
-        return Body.nameOf(code, results == null ? "accept" : "apply");
-    }
-
-    @Nullable
-    Task reader() {
-        return reader;
     }
 
     @Override
@@ -124,12 +108,12 @@ final class FanOut<T, R> implements Continuation {
     /** At shutdown it is the pool that decides what is interrupted. */
     @Override
     public void close() {
-        boolean abandoned = requireNonNull(itemOptions.parent()).outcome() == Outcome.ABANDONED;
+        boolean abandoned = call.outcome() == Outcome.ABANDONED;
         stop().forEach(item -> {
             if (abandoned) {
-                dispatcher.engine().withdraw(item);
+                pool.engine().withdraw(item);
             } else {
-                dispatcher.engine().cancel(item, true);
+                item.cancel(true);
             }
         });
     }
@@ -155,7 +139,7 @@ final class FanOut<T, R> implements Continuation {
             underWay.add(next);
             reader = next;
         }
-        dispatcher.engine().submit(next);
+        pool.engine().submit(next);
     }
 
     private void fail(Throwable cause) {
@@ -164,7 +148,7 @@ final class FanOut<T, R> implements Continuation {
                 failure = cause;
             }
         }
-        stop().forEach(item -> dispatcher.engine().cancel(item, true));
+        stop().forEach(item -> item.cancel(true));
     }
 
     private void endIfDone() {
@@ -182,8 +166,43 @@ final class FanOut<T, R> implements Continuation {
         }
     }
 
-    private final class Item extends Task {
+    /** The task of the whole. It runs none of the application's code, and needs the MDC only for the log. */
+    private final class Call extends Submission {
 
+        Call(TaskOptions options) {
+            super(pool, Traits.FAN_OUT, options, pool.contexts().blank().withMdc(context.mdc()));
+        }
+
+        @Override
+        protected Object call() {
+            return FanOut.this;
+        }
+
+        @Override
+        public String name() {
+            return ExecutorTask.nameOf(code, results == null ? "accept" : "apply");
+        }
+
+        @Override
+        public List<? extends Producer> subtasks() {
+            synchronized (FanOut.this) {
+                return List.copyOf(underWay);
+            }
+        }
+
+        /** Its items are the tasks, unless the pool refuses the call or gives it up. */
+        @Override
+        public boolean isCountedAs(Outcome outcome) {
+            return !hasStarted() || outcome == Outcome.ABANDONED;
+        }
+
+        @Override
+        public boolean isTimed() {
+            return false;
+        }
+    }
+
+    private final class Item extends Submission {
         private static final int NO_VALUE = -1;
 
         /** Its position in the results, once it has a value. */
@@ -192,11 +211,16 @@ final class FanOut<T, R> implements Continuation {
         private @Nullable R result;
 
         Item() {
-            super(Kind.ITEM, itemOptions);
+            super(pool, Traits.ITEM, itemOptions, context);
         }
 
         @Override
-        protected @Nullable Object run(boolean borrowedThread) throws Exception {
+        public String name() {
+            return call.name();
+        }
+
+        @Override
+        public @Nullable Object run(boolean borrowedThread) throws Exception {
             synchronized (FanOut.this) {
                 if (readsNoMore) {
                     return null;
@@ -204,7 +228,7 @@ final class FanOut<T, R> implements Continuation {
                 bodies++;
             }
             try {
-                return context.runTask(borrowedThread, this::readAndApply);
+                return super.run(borrowedThread);
             } finally {
                 synchronized (FanOut.this) {
                     bodies--;
@@ -215,21 +239,18 @@ final class FanOut<T, R> implements Continuation {
             }
         }
 
-        private @Nullable Object readAndApply() {
+        @Override
+        protected @Nullable Object call() {
             if (!reading.compareAndSet(false, true)) {
                 return null;
             }
-            if (iterator == null) {
-                iterator = input.iterator();
-            }
-            Iterator<? extends T> values = iterator;
-            if (readsNoMore || !values.hasNext()) {
+            if (readsNoMore || !input.hasNext()) {
                 finishReading(false, true);
                 return null;
             }
-            T value = values.next();
-            // Any other input may block until it has more, which must not hold this item up.
-            if (!finishReading(true, input instanceof Collection && !values.hasNext())) {
+            T value = input.next();
+            if (!finishReading(true, input.isKnownToHaveEnded())) {
+
                 return null;
             }
             submitReader();
@@ -258,16 +279,11 @@ final class FanOut<T, R> implements Continuation {
         }
 
         @Override
-        protected void deliver(Outcome outcome, @Nullable Object thrown) {
+        public void deliver(Outcome outcome, @Nullable Object thrown, boolean borrowedThread) {
             if (thrown instanceof Throwable cause) {
                 fail(cause);
-                if (isCounted()) {
-                    dispatcher.recentFailures.add(name(), outcome, cause, false);
-                }
-                if (outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT) {
-                    dispatcher.failures().report(describe(true), cause, context.undecorated(), false);
-                }
             }
+            super.deliver(outcome, thrown, borrowedThread);
             synchronized (FanOut.this) {
                 underWay.remove(this);
                 if (reader == this) {
@@ -280,50 +296,35 @@ final class FanOut<T, R> implements Continuation {
 
         /** A fan-out that has been cancelled may have given up its key before it has stopped its items. */
         @Override
-        protected boolean isWanted() {
-            return requireNonNull(itemOptions.parent()).outcome() == null;
+        public boolean isWanted() {
+            return call.outcome() == null;
         }
 
         /** An item may find the input in use or at its end, and a decorator would take that for a task. */
         @Override
-        protected boolean canRepeat() {
+        public boolean canRepeat() {
             return index != NO_VALUE && !readsNoMore && context.decoration() == null;
         }
 
         @Override
-        protected void repeated() {
+        public void repeated() {
             index = NO_VALUE;
         }
 
         @Override
-        protected void returnedLate() {
+        public void returnedLate() {
             endIfDone();
         }
 
         /** A reader that found the input at its end, or never started, was no item. */
         @Override
-        protected boolean isCountedAs(Outcome outcome) {
+        public boolean isCountedAs(Outcome outcome) {
             return index != NO_VALUE || outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT;
         }
 
         @Override
-        protected boolean isTimed() {
+        public boolean isTimed() {
             return index != NO_VALUE;
-        }
-
-        @Override
-        protected void ran(long waitNanos, long runNanos) {
-            dispatcher.fanOuts.timer().record(waitNanos, runNanos);
-        }
-
-        @Override
-        protected Map<String, Object> mdc() {
-            return context.mdc();
-        }
-
-        @Override
-        protected TaskInfo describe(boolean started) {
-            return new TaskInfo(dispatcher.engine().pool(), name(), List.of(), started);
         }
     }
 }

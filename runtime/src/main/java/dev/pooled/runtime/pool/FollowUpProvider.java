@@ -1,7 +1,8 @@
 package dev.pooled.runtime.pool;
 
 import dev.pooled.runtime.context.Contexts;
-import dev.pooled.runtime.engine.Origin;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.scheduler.Origin;
 import java.util.Map;
 import org.eclipse.microprofile.context.spi.ThreadContextController;
 import org.eclipse.microprofile.context.spi.ThreadContextProvider;
@@ -18,8 +19,8 @@ public final class FollowUpProvider implements ThreadContextProvider {
 
     @Override
     public ThreadContextSnapshot currentContext(Map<String, String> properties) {
-        Origin origin = Origin.current();
-        return origin == null ? NOTHING : () -> origin.resume()::run;
+        Origin origin = CurrentThread.origin();
+        return origin == null ? NOTHING : () -> CurrentThread.resume(origin)::run;
     }
 
     /** An application that lists the contexts to propagate clears all others, but this one holds nothing of its own. */

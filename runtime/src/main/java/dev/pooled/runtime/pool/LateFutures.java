@@ -2,8 +2,8 @@ package dev.pooled.runtime.pool;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.pooled.runtime.engine.Alarm;
-import dev.pooled.runtime.engine.Host;
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Host;
 import java.lang.ref.WeakReference;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -18,7 +18,7 @@ final class LateFutures {
     private static final long LONGEST_WAIT_NANOS = MILLISECONDS.toNanos(200);
 
     /** Weak, because most tasks are delivered long before they are due, and the engine holds the others. */
-    private record Watched(WeakReference<Submission<?>> task, long due) {}
+    private record Watched(WeakReference<Submission> task, long due) {}
 
     private final Queue<Watched> watched = new ConcurrentLinkedQueue<>();
     private final Host host;
@@ -33,7 +33,10 @@ final class LateFutures {
         this.alarm = host.newAlarm(this::settleDue);
     }
 
-    void watch(Submission<?> task) {
+    void watch(Submission task) {
+        if (task.future() == null) {
+            return;
+        }
         long due = host.now() + LONGEST_WAIT_NANOS;
         watched.add(new Watched(new WeakReference<>(task), due));
         alarm.ringBy(due);
@@ -42,8 +45,8 @@ final class LateFutures {
     private void settleDue() {
         Watched first;
         while ((first = watched.peek()) != null && first.due() <= host.now()) {
-            Submission<?> task = first.task().get();
-            if (task != null && !task.isDelivered()) {
+            Submission task = first.task().get();
+            if (task != null && !task.origin.isFinished()) {
                 promptThreads.execute(task::settleLate);
             }
             watched.remove();

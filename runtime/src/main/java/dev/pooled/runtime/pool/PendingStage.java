@@ -2,13 +2,13 @@ package dev.pooled.runtime.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Unfinished;
-import dev.pooled.runtime.engine.Continuation;
 import dev.pooled.runtime.future.MinimalStage;
 import dev.pooled.runtime.future.PoolFuture;
+import dev.pooled.runtime.scheduler.Continuation;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

@@ -2,7 +2,7 @@ package dev.pooled.runtime.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.future.Attachment;
 import dev.pooled.runtime.future.MinimalStage;
 import dev.pooled.runtime.future.PoolFuture;
@@ -19,18 +19,18 @@ import java.util.function.Supplier;
 import org.eclipse.microprofile.context.ThreadContext;
 
 /** A pool's way with context, for actions and stages that run elsewhere. */
-record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
+record PoolThreadContext(ManagedPool pool) implements ThreadContext {
 
     private Attachment attach(Object action) {
         if (requireNonNull(action) instanceof Contextualized) {
             throw new IllegalArgumentException("The action has a context already");
         }
-        return Attachment.here(dispatcher);
+        return Attachment.here(pool);
     }
 
     @Override
     public Executor currentContextExecutor() {
-        Attachment attachment = Attachment.here(dispatcher);
+        Attachment attachment = Attachment.here(pool);
         return attachment::run;
     }
 
@@ -84,11 +84,11 @@ record PoolThreadContext(Dispatcher dispatcher) implements ThreadContext {
 
     @Override
     public <T> CompletableFuture<T> withContextCapture(CompletableFuture<T> stage) {
-        return new PoolFuture<T>(dispatcher).mirror(stage);
+        return new PoolFuture<T>(pool).mirror(stage);
     }
 
     @Override
     public <T> CompletionStage<T> withContextCapture(CompletionStage<T> stage) {
-        return new MinimalStage<T>(dispatcher).mirror(stage);
+        return new MinimalStage<T>(pool).mirror(stage);
     }
 }

@@ -4,37 +4,36 @@ import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.base.TransactionState;
 import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.Decoration;
-import dev.pooled.runtime.context.Failures;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Transactions;
-import dev.pooled.runtime.engine.CallersTransaction;
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.engine.TaskOptions;
 import dev.pooled.runtime.future.Link;
 import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.future.Producer;
 import dev.pooled.runtime.future.Promise;
-import dev.pooled.runtime.monitor.StallSampler;
-import dev.pooled.runtime.report.FailureReports;
-import java.time.Duration;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Trait;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
-import org.eclipse.microprofile.context.spi.ThreadContextSnapshot;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One call as a task: its work, the context to run that in, and where its outcome goes. */
-public final class Submission<W> extends Task implements Producer, ContextRunner.Work {
+/** A task of the application's: the context to run it in, and where its outcome goes. A subclass supplies the work. */
+public abstract class Submission extends Task implements Producer, ContextRunner.Work {
 
     /** Who hears of it if the pool rejects the task. */
-    private enum Listener {
+    enum Recipient {
         /** The caller, which gets an exception. */
         CALLER,
         /** Whoever reads the future. */
@@ -43,68 +42,89 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         NOBODY
     }
 
-    private final TaskSite<W> site;
-    private final W work;
-    private final @Nullable Promise promise;
+    Recipient rejectionGoesTo = Recipient.FUTURE;
+
+    private final ManagedPool pool;
     private final TaskContext context;
 
-    private Listener listener = Listener.FUTURE;
+    /** Set before it is submitted, if it has a future. */
+    private @Nullable Promise promise;
 
-    /** Removes this task's callback from the caller's transaction, which may outlast any number of tasks. */
-    private volatile @Nullable Runnable leaveTransaction;
+    /** Null unless it has had to wait for its caller's transaction. */
+    private volatile @Nullable TransactionWait transactionWait;
 
-    /** Leads from the future to the stage that the body is waiting for or has returned. */
-    private @Nullable Link awaited;
+    /** The thread that is submitting it, and has yet to get its future. */
+    private @Nullable Thread submitter;
 
-    /** Null unless the method has other interceptors. */
-    private volatile @Nullable Attempt attempt;
-
-    /** Whether the work will be submitted again as another task, after this one has failed. */
-    private volatile boolean hasNextAttempt;
+    /** Leads to the stage that the body is waiting for or has returned. */
+    private volatile @Nullable Link awaited;
 
     /** Whether a delivery has reached the observers. */
     private volatile boolean reported;
 
-    Submission(TaskSite<W> site, W work, TaskOptions options, @Nullable Promise promise, TaskContext context) {
-        super(site.kind(), options);
-        this.site = site;
-        this.work = requireNonNull(work);
-        this.promise = promise;
+    protected Submission(ManagedPool pool, Traits traits, TaskOptions options, TaskContext context) {
+        super(traits, options);
+        this.pool = pool;
         this.context = context;
-        if (promise != null) {
-            promise.producedBy(this);
-        }
     }
+
+    // What a subclass supplies
+
+    /** Does the work, in the task's context. */
+    protected abstract @Nullable Object call() throws Exception;
+
+    /** The work as {@code Class#method}. */
+    public abstract String name();
+
+    public List<@Nullable Object> arguments() {
+        return List.of();
+    }
+
+    protected TaskTimer methodTimer() {
+        return TaskTimer.NONE;
+    }
+
+    /** Called when the outcome has been reported, and before the future gets it. It may be called again after an error. */
+    protected void ended(Outcome outcome, @Nullable Object result) {}
 
     // Submitting
 
-    /** Submits this task. Returns false if that ended it, which its future tells of. */
-    public boolean submit() {
+    /** Has this task settle a promise, and returns that. */
+    public final <P extends Promise> P completing(P target) {
+        promise = target;
+        target.producedBy(this);
+        return target;
+    }
+
+    @Override
+    public final boolean submit() {
         if (options().key() == null || !transactions().hasWaiting(keyInPool())) {
-            return engine().submit(this);
+            submitter = Thread.currentThread();
+            try {
+                return engine().submit(this);
+            } finally {
+                submitter = null;
+            }
         }
         // An earlier call of this key waits for the caller's transaction, and this one must not overtake it.
-        if (kind().isAwaited()) {
+        if (has(Trait.AWAITED)) {
             engine().refuseBehindCommit(this);
             return false;
         }
         return holdUntilTransactionEnds(true);
     }
 
-    private Object keyInPool() {
-        return List.of(engine(), requireNonNull(options().key()));
-    }
-
-    /** Submits this task. A rejection is thrown, and so is the cancellation of a caller that waited for room. */
-    public void submitOrThrow() {
-        listener = Listener.CALLER;
+    /** Also throws the cancellation of a caller that was waiting for room. */
+    @Override
+    public final void submitOrThrow() {
+        rejectionGoesTo = Recipient.CALLER;
         if (!submit()) {
             throwUnlessDiscarded();
         }
     }
 
     /** Submits this task once the caller's transaction has committed, or at once if there is none. */
-    public void submitAfterCommit() {
+    public final void submitAfterCommit() {
         switch (transactions().current()) {
             case NONE -> submitOrThrow();
             case ROLLBACK_ONLY -> cancel(false);
@@ -113,7 +133,7 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     private void holdUntilCommit() {
-        listener = Listener.CALLER;
+        rejectionGoesTo = Recipient.CALLER;
         if (!holdUntilTransactionEnds(false)) {
             throwUnlessDiscarded();
         } else if (options().key() != null) {
@@ -125,13 +145,13 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
         if (!engine().hold(this)) {
             return false;
         }
-        whenTransactionEnds(committed -> {
+        joinTransaction(new TransactionWait(committed -> {
             if (committed || evenIfRolledBack) {
                 engine().submit(this);
             } else {
                 cancel(false);
             }
-        });
+        }));
         return true;
     }
 
@@ -146,316 +166,192 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
     }
 
     @Override
-    protected CallersTransaction callersTransaction() {
+    public final TransactionState callersTransaction() {
         // Any other caller might wait for the result before it ends its transaction.
-        if (kind() != Kind.VOID || listener == Listener.NOBODY) {
-            return CallersTransaction.NONE;
-        }
-        return switch (transactions().current()) {
-            case NONE -> CallersTransaction.NONE;
-            case ACTIVE -> CallersTransaction.ACTIVE;
-            case ROLLBACK_ONLY -> CallersTransaction.ROLLBACK_ONLY;
-        };
+        return has(Trait.NO_RESULT) && rejectionGoesTo != Recipient.NOBODY
+                ? transactions().current()
+                : TransactionState.NONE;
     }
 
     @Override
-    protected void afterCallersTransaction(Runnable action) {
-        Thread caller = Thread.currentThread();
-        whenTransactionEnds(committed -> {
-            // Any other thread, such as the one that times transactions out, is not the producer to be slowed down.
-            if (Thread.currentThread().equals(caller)) {
-                action.run();
-            }
-        });
+    public final void afterCallersTransaction(Runnable action) {
+        TransactionWait held = transactionWait;
+        TransactionWait wait = held == null ? new TransactionWait(committed -> {}) : held;
+        wait.holdCallerBack(action);
+        if (held == null) {
+            joinTransaction(wait);
+        }
     }
 
-    private void whenTransactionEnds(Consumer<Boolean> callback) {
-        listener = Listener.NOBODY;
-        Runnable leave = transactions().whenEnded(callback);
-        leaveTransaction = leave;
-        if (outcome() != null) {
-            leave.run();
-        }
+    private void joinTransaction(TransactionWait wait) {
+        rejectionGoesTo = Recipient.NOBODY;
+        transactionWait = wait;
+        wait.join(transactions(), this);
+    }
+
+    private Object keyInPool() {
+        return List.of(pool, requireNonNull(options().key()));
     }
 
     private Transactions transactions() {
-        return dispatcher().contexts().transactions();
+        return pool.contexts().transactions();
     }
 
-    // What the future asks of its task
+    // What futures and reports ask of it
 
-    @Override
-    public Engine engine() {
-        return dispatcher().engine();
+    public final ManagedPool pool() {
+        return pool;
+    }
+
+    public final TaskContext context() {
+        return context;
+    }
+
+    public final @Nullable PoolFuture<?> future() {
+        return promise == null ? null : promise.future();
     }
 
     @Override
-    public Task task() {
+    public final Engine engine() {
+        return pool.engine();
+    }
+
+    @Override
+    public final Task task() {
         return this;
     }
 
     @Override
     public void cancel(boolean interrupt) {
-        Attempt current = attempt;
-        if (current != null && interrupt && outcome() == null) {
-            current.interruptOnCancel();
-        }
         if (!engine().cancel(this, interrupt)) {
             settle();
         }
     }
 
     @Override
-    public void resultNotNeeded() {
-        if (site.followsJdk()) {
-            engine().withdraw(this);
+    public final Link awaited() {
+        Link link = awaited;
+        if (link == null) {
+            link = promise == null ? new Link() : new Link().from(promise.future());
+            awaited = link;
         }
+        return link;
     }
 
     @Override
-    public @Nullable Link awaited() {
-        if (awaited == null && promise != null) {
-            awaited = new Link().from(promise.future());
-        }
-        return awaited;
-    }
-
-    // What the engine asks of it
-
-    @Override
-    protected TaskInfo describe(boolean started) {
-        Body<W> body = site.body();
-        return new TaskInfo(engine().pool(), body.name(work), body.arguments(work), started);
+    public final List<PoolFuture<?>> awaitedFutures() {
+        Link link = awaited;
+        return Stream.<PoolFuture<?>>of(future(), link == null ? null : link.target())
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     @Override
-    protected String signature() {
-        return site.body().signature(work);
+    public final TaskInfo describe(boolean started) {
+        return new TaskInfo(pool.name(), name(), arguments(), started);
     }
 
     @Override
-    protected Map<String, Object> mdc() {
+    public final Map<String, Object> mdc() {
         return context.mdc();
-    }
-
-    @Override
-    protected int attempt() {
-        return super.attempt() + site.body().earlierAttempts(work);
-    }
-
-    @Override
-    protected boolean hasCallbacks() {
-        return promise != null && promise.future().hasDependents();
-    }
-
-    @Override
-    protected boolean isCountedAs(Outcome outcome) {
-        return switch (kind()) {
-            case PART -> promise == null;
-            // It goes on in its database after any other end.
-            case STORED -> outcome == Outcome.SUCCEEDED || (isFailure(outcome) && !hasNextAttempt);
-            // Its items are the tasks, unless the pool refuses the call or gives it up.
-            case FAN_OUT -> !hasStarted() || outcome == Outcome.ABANDONED;
-            default -> true;
-        };
-    }
-
-    private static boolean isFailure(Outcome outcome) {
-        return outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT;
-    }
-
-    @Override
-    protected void failing(Throwable failure) {
-        hasNextAttempt = site.body().hasNextAttempt(work, failure);
-    }
-
-    @Override
-    protected boolean isTimed() {
-        return kind() != Kind.FAN_OUT;
-    }
-
-    @Override
-    protected boolean isRetriable(Throwable failure) {
-        return site.body().isRetriable(failure);
-    }
-
-    @Override
-    protected @Nullable Duration requestedDelay(Throwable failure) {
-        return Failures.requestedDelay(failure);
-    }
-
-    @Override
-    protected void attemptFailed(Outcome outcome, Throwable failure) {
-        endAttempt(outcome);
-        dispatcher().noteRetriedFailure(signature(), outcome, failure);
-    }
-
-    private void endAttempt(Outcome outcome) {
-        Attempt current = attempt;
-        if (current != null) {
-            current.ended(outcome);
-        }
-    }
-
-    @Override
-    protected @Nullable Task awaitedSubtask() {
-        return site.body().awaitedSubtask(work);
-    }
-
-    @Override
-    protected boolean hasFailureObservers() {
-        return isCounted() && dispatcher().failures().areObserved();
-    }
-
-    @Override
-    protected boolean mayReturnStage() {
-        return site.flattens();
-    }
-
-    @Override
-    protected boolean isWanted() {
-        return promise == null || !site.followsJdk() || !promise.future().hasResult();
     }
 
     // Running
 
     @Override
-    protected @Nullable Object run(boolean borrowedThread) throws Exception {
-        ContextRunner runner = context.runner();
-        Map<String, Object> mdc = context.mdc();
-        ThreadContextSnapshot[] carried = context.carried();
-        if (borrowedThread) {
-            return runner.runOnBorrowedThread(mdc, carried, this);
-        }
-        StallSampler stalls = dispatcher().stalls();
-        return stalls.wantsTask()
-                ? stalls.measure(() -> runner.runOnWorker(mdc, carried, this))
-                : runner.runOnWorker(mdc, carried, this);
+    public boolean isWanted() {
+        return promise == null
+                || !has(Trait.SKIPPED_IF_DONE)
+                || !promise.future().hasResult();
     }
 
     @Override
-    public @Nullable Object runIn(TaskScope scope) throws Exception {
-        Decoration decoration = context.decoration();
-        return decoration == null ? callBody(scope) : decoration.around(() -> callBody(scope));
+    public @Nullable Object run(boolean borrowedThread) throws Exception {
+        ContextRunner runner = context.runner();
+        if (borrowedThread) {
+            return runner.runOnBorrowedThread(mdc(), context.carried(), this);
+        }
+        return pool.stalls.wantsTask()
+                ? pool.stalls.measure(() -> runner.runOnWorker(mdc(), context.carried(), this))
+                : runner.runOnWorker(mdc(), context.carried(), this);
     }
 
-    private @Nullable Object callBody(TaskScope scope) throws Exception {
-        Object returned = site.body().call(work, this);
-        if (!site.flattens()) {
+    @Override
+    public final @Nullable Object runIn(TaskScope scope) throws Exception {
+        Decoration decoration = context.decoration();
+        return decoration == null ? callIn(scope) : decoration.around(() -> callIn(scope));
+    }
+
+    private @Nullable Object callIn(TaskScope scope) throws Exception {
+        Object returned = call();
+        if (!has(Trait.MAY_RETURN_STAGE)) {
             return returned;
         }
         if (returned instanceof CompletionStage<?> stage && !PendingStage.isKnownToBeDone(stage)) {
-            requireNonNull(awaited()).to(stage);
+            awaited().to(stage);
             return new PendingStage(stage, context, scope);
         }
         return PendingStage.valueOf((Future<?>) returned);
     }
 
-    public W work() {
-        return work;
-    }
-
-    TaskContext context() {
-        return context;
-    }
-
-    Dispatcher dispatcher() {
-        return site.dispatcher();
-    }
-
-    /** For a body that has interceptors around it. */
-    public Attempt newAttempt() {
-        Attempt made = new Attempt(this);
-        attempt = made;
-        return made;
-    }
-
-    /** Lets a worker that waits for this task find a part of it in the queue. */
-    void waitsFor(PoolFuture<?> part) {
-        if (promise != null) {
-            new Link().to(part).from(promise.future());
-        }
-    }
-
     @Override
-    protected void ran(long waitNanos, long runNanos) {
-        site.timer().record(waitNanos, runNanos);
+    public final void ran(long waitNanos, long runNanos) {
+        pool.outcomes().ran(this, waitNanos, runNanos);
     }
 
     // Delivering the outcome
 
     @Override
-    protected void deliver(Outcome outcome, @Nullable Object result) {
-        Runnable leave = leaveTransaction;
-        if (leave != null) {
-            leave.run();
+    public final boolean hasCallbacks() {
+        return promise != null && promise.future().hasDependents();
+    }
+
+    @Override
+    public final boolean hasFailureObservers() {
+        return isCounted() && pool.outcomes().areObserved();
+    }
+
+    @Override
+    public void deliver(Outcome outcome, @Nullable Object result, boolean borrowedThread) {
+        TransactionWait wait = transactionWait;
+        if (wait != null) {
+            wait.leave();
         }
         try {
-            endAttempt(outcome);
+            report(outcome, result);
+        } finally {
+            Promise target = promise;
+            if (target != null && borrowedThread && (submitter != Thread.currentThread() || hasCallbacks())) {
+                pool.contexts().runApart(() -> target.settle(outcome, result));
+            } else if (target != null) {
+                target.settle(outcome, result);
+            }
+        }
+    }
+
+    private void report(Outcome outcome, @Nullable Object result) {
+        try {
             if (outcome != Outcome.SUCCEEDED && !reported) {
                 reported = true;
-                tally(outcome, (Throwable) result);
-                if (result instanceof Throwable failure && kind() != Kind.STORED) {
-                    report(outcome, failure);
-                }
+                pool.outcomes().ended(this, outcome, (Throwable) result);
             }
         } catch (VirtualMachineError error) {
             reported = false;
             throw error;
         } finally {
-            if (promise != null) {
-                promise.settle(outcome, result);
-            } else {
-                site.body().ended(work, outcome, result);
-            }
-        }
-    }
-
-    private void tally(Outcome outcome, @Nullable Throwable failure) {
-        if (kind() == Kind.STORED && !isCounted()) {
-            if (isFailure(outcome)) {
-                dispatcher().noteRetriedFailure(signature(), outcome, requireNonNull(failure));
-            }
-            return;
-        }
-        site.timer().ended(outcome);
-        if (outcome != Outcome.CANCELLED && isCounted()) {
-            dispatcher().recentFailures.add(signature(), outcome, failure, false);
-        }
-    }
-
-    private void report(Outcome outcome, Throwable failure) {
-        FailureReports reports = dispatcher().failures();
-        boolean failed =
-                switch (outcome) {
-                    case FAILED, TIMED_OUT, EXPIRED -> true;
-                    case REJECTED -> listener == Listener.NOBODY;
-                    default -> false;
-                };
-        boolean mustBeSeen = failed || (outcome == Outcome.REJECTED && listener == Listener.FUTURE);
-        if (promise != null && mustBeSeen && !promise.future().hasReader()) {
-            promise.future().whenRead(reports.logUnlessRead(describe(false), failure, context.mdc()));
-        }
-        if (failed && promise == null) {
-            reports.report(describe(false), failure, context.undecorated(), true);
-        } else if (failed && hasFailureObservers()) {
-            dispatcher().lateFutures().watch(this);
-            reports.report(describe(false), failure, context.undecorated(), false);
-        }
-        if (outcome != Outcome.REJECTED) {
-            site.body().giveUp(work);
+            ended(outcome, result);
         }
     }
 
     @Override
-    protected void handedOff() {
-        if (promise != null && outcome() != Outcome.SUCCEEDED) {
-            dispatcher().lateFutures().watch(this);
+    public final void handedOff() {
+        if (outcome() != Outcome.SUCCEEDED) {
+            pool.outcomes().lateFutures.watch(this);
         }
     }
 
     /** Completes the future, without waiting any longer for a callback thread or for the observers. */
-    void settleLate() {
+    final void settleLate() {
         Promise late = requireNonNull(promise);
         // The delivery would no longer see that these are there.
         if (late.future().hasReader()) {
@@ -466,11 +362,15 @@ public final class Submission<W> extends Task implements Producer, ContextRunner
             asFollowUp(() -> late.settleAheadOfStages(requireNonNull(outcome()), engine().resultOf(this)));
             // A delivery that has yet to begin will run the stages. One that has begun may be stuck in an observer.
             if (reported || outcome() == Outcome.CANCELLED) {
-                dispatcher().runOnCallbackThread(() -> asFollowUp(this::settle));
+                pool.outcomes().runOnCallbackThread(() -> asFollowUp(this::settle));
             }
         } finally {
             release.run();
         }
+    }
+
+    private void asFollowUp(Runnable callbacks) {
+        CurrentThread.runStage(origin, callbacks);
     }
 
     private void settle() {

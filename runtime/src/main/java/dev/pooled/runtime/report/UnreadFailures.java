@@ -3,8 +3,8 @@ package dev.pooled.runtime.report;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.context.LogContext;
-import dev.pooled.runtime.engine.Alarm;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ public final class UnreadFailures {
         this.alarm = alarms.apply(() -> logDueBy(clock.getAsLong()));
     }
 
-    /** Returns what to run, once, if the failure is read. */
+    /** Returns what to run if the failure is read. */
     Runnable add(String task, Throwable failure, Map<String, Object> mdc) {
         Kind kind = new Kind(task, failure.getClass());
         long now = clock.getAsLong();
@@ -137,6 +137,10 @@ public final class UnreadFailures {
         }
 
         void remove(Failure failure) {
+            if (failure.read) {
+                return;
+            }
+            failure.read = true;
             remembered.remove(failure);
             keptAlive -= failure.kept == null ? 0 : 1;
             unread--;
@@ -161,6 +165,7 @@ public final class UnreadFailures {
         final WeakReference<Throwable> exception;
         final @Nullable Throwable kept;
         final Map<String, Object> mdc;
+        boolean read;
 
         Failure(Tally tally, Throwable exception, boolean keepAlive, Map<String, Object> mdc) {
             this.tally = tally;

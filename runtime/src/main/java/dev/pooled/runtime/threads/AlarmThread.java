@@ -3,10 +3,11 @@ package dev.pooled.runtime.threads;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.engine.Alarm;
+import dev.pooled.runtime.base.Alarm;
 import java.util.Arrays;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -18,12 +19,15 @@ final class AlarmThread {
     private static final long RETRY_NANOS = MILLISECONDS.toNanos(20);
 
     private final LongSupplier clock;
+    private final Consumer<Throwable> faults;
     private final Thread thread;
     private volatile Slot[] alarms = {};
     private volatile boolean closed;
 
-    AlarmThread(LongSupplier clock, ThreadFactory threads) {
+    /** The consumer is told when an action begins to fail, and must not throw. */
+    AlarmThread(LongSupplier clock, ThreadFactory threads, Consumer<Throwable> faults) {
         this.clock = clock;
+        this.faults = faults;
         this.thread = threads.newThread(this::run);
     }
 
@@ -74,6 +78,9 @@ final class AlarmThread {
         /** Written under this object's monitor. */
         private volatile long due = NEVER;
 
+        /** Whether the action's last run has failed, and that has been logged. */
+        private boolean failing;
+
         Slot(Runnable action) {
             this.action = action;
         }
@@ -109,8 +116,13 @@ final class AlarmThread {
             }
             try {
                 action.run();
+                failing = false;
             } catch (Throwable error) {
                 ringBy(clock.getAsLong() + RETRY_NANOS);
+                if (!failing) {
+                    failing = true;
+                    faults.accept(error);
+                }
             }
         }
     }

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.pooled.runtime.engine.Alarm;
-import dev.pooled.runtime.engine.Bounds;
-import dev.pooled.runtime.engine.Host;
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Bounds;
+import dev.pooled.runtime.base.Host;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.engine.Alarm;
-import dev.pooled.runtime.engine.Host;
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Host;
 import io.quarkus.runtime.BlockingOperationControl;
 import java.time.Duration;
 import java.util.List;
@@ -48,7 +48,8 @@ public final class ServiceThreads implements Host {
     /** An alarm that rings on the thread of that name, where its action holds no deadline up. */
     public Alarm newAlarm(String thread, Runnable action) {
         return alarmThreads
-                .computeIfAbsent(thread, name -> new AlarmThread(this::now, threads(name)).start())
+                .computeIfAbsent(
+                        thread, name -> new AlarmThread(this::now, threads(name), this::reportHousekeeping).start())
                 .newAlarm(action);
     }
 
@@ -60,6 +61,10 @@ public final class ServiceThreads implements Host {
         } catch (Throwable ignored) {
             // With no memory or stack left to log in, there is nobody to tell.
         }
+    }
+
+    private void reportHousekeeping(Throwable failure) {
+        report("The pools' housekeeping failed", failure);
     }
 
     @Override
@@ -88,7 +93,7 @@ public final class ServiceThreads implements Host {
             try {
                 action.run();
             } catch (Throwable failure) {
-                report("The pools' housekeeping failed", failure);
+                reportHousekeeping(failure);
             }
             setAlarm.run();
         }));

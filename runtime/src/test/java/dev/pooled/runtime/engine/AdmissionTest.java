@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException.Reason;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -101,14 +102,14 @@ class AdmissionTest {
         rig.policy = RejectionPolicy.DISCARD_OLDEST;
         rig.start(1, 1, 2);
         rig.block();
-        TestTask bare = rig.submit(rig.blocker(Task.Kind.BARE));
+        TestTask bare = rig.submit(rig.blocker(Traits.BARE));
         TestTask victim = rig.block();
 
-        TestTask secondBare = rig.submit(rig.blocker(Task.Kind.BARE));
+        TestTask secondBare = rig.submit(rig.blocker(Traits.BARE));
 
         assertThat(victim.rejection().reason()).isEqualTo(Reason.DISCARDED);
         assertThat(rig.block().outcome()).isEqualTo(Outcome.DISCARDED);
-        assertThat(rig.submit(rig.blocker(Task.Kind.BARE)).outcome()).isEqualTo(Outcome.REJECTED);
+        assertThat(rig.submit(rig.blocker(Traits.BARE)).outcome()).isEqualTo(Outcome.REJECTED);
         assertThat(List.of(bare, secondBare)).allMatch(task -> task.outcome() == null);
     }
 
@@ -130,7 +131,7 @@ class AdmissionTest {
     void aWorkerRunsWhatItWouldOtherwiseBlockOn() {
         rig.policy = RejectionPolicy.BLOCK;
         rig.start(1, 1, 0);
-        TestTask inner = new TestTask(Task.Kind.VOID, () -> 1);
+        TestTask inner = new TestTask(Traits.VOID, () -> 1);
 
         TestTask outer = rig.run(() -> rig.submit(inner));
 
@@ -172,7 +173,7 @@ class AdmissionTest {
     @Test
     void followUpWorkGrowsThePoolWhileOtherWorkQueues() {
         rig.start(1, 3, 10);
-        TestTask followUp = rig.blocker(Task.Kind.VOID);
+        TestTask followUp = rig.blocker(Traits.VOID);
         rig.run(() -> {
             rig.submit(followUp);
             return followUp.awaitOutcome();

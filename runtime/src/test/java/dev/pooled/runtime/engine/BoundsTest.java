@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.base.Bounds;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,9 +29,9 @@ class BoundsTest {
         rig.policy = RejectionPolicy.CALLER_RUNS;
         rig.start(1, 1, 0);
         TestTask first = rig.block();
-        List<Probe> waiting = offer(Bounds.DEFERRED_TASKS, () -> new Probe(Task.Kind.VOID, true), rig.engine::submit);
+        List<Probe> waiting = offer(Bounds.DEFERRED_TASKS, () -> new Probe(Traits.VOID, true), rig.engine::submit);
 
-        assertRefused(new Probe(Task.Kind.VOID, true), rig.engine::submit, "10000 calls from transactions");
+        assertRefused(new Probe(Traits.VOID, true), rig.engine::submit, "10000 calls from transactions");
 
         first.finish();
         rig.awaitIdle();
@@ -56,7 +59,7 @@ class BoundsTest {
         Rig.eventually(() -> assertThat(rig.engine.snapshot().pendingStages()).isEqualTo(2));
 
         assertRefused(new Probe(), rig.engine::submit, "quarkus.pooled.test.max-pending-stages");
-        assertThat(rig.submit(new TestTask(Task.Kind.STAGE, () -> 1)).awaitOutcome())
+        assertThat(rig.submit(new TestTask(Traits.STAGE, () -> 1)).awaitOutcome())
                 .isEqualTo(Outcome.SUCCEEDED);
 
         stage.end.complete(1);
@@ -88,7 +91,7 @@ class BoundsTest {
         rig.start(4, 4, 100);
         CompletableFuture<Void> release = new CompletableFuture<>();
         for (int i = 0; i < 100; i++) {
-            TestTask task = new TestTask(Task.Kind.RESULT, () -> 1);
+            TestTask task = new TestTask(Traits.RESULT, () -> 1);
             task.settled.thenRun(release::join);
             rig.submit(task);
         }

@@ -1,5 +1,7 @@
 package dev.pooled.runtime.engine;
 
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Host;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,6 +13,7 @@ public class FakeHost implements Host {
     volatile boolean onEventLoop;
 
     private final List<FakeAlarm> alarms = new CopyOnWriteArrayList<>();
+
     private volatile long now;
 
     public void advance(long nanos) {

@@ -7,6 +7,7 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -26,6 +27,7 @@ class FaultsTest {
 
     @BeforeEach
     void failOnDemand() {
+        rig.expectsFaults = true;
         rig.factory = work -> new Thread(work) {
             @Override
             public void start() {
@@ -99,13 +101,13 @@ class FaultsTest {
     void aDeliveryThatRunsOutOfMemoryIsMadeAgain() {
         rig.start(1, 1, 0);
         AtomicInteger tries = new AtomicInteger();
-        TestTask task = rig.submit(new TestTask(Task.Kind.RESULT, () -> 1) {
+        TestTask task = rig.submit(new TestTask(Traits.RESULT, () -> 1) {
             @Override
-            protected void deliver(Outcome outcome, Object result) {
+            public void deliver(Outcome outcome, Object result, boolean borrowedThread) {
                 if (tries.incrementAndGet() < 3) {
                     throw new OutOfMemoryError();
                 }
-                super.deliver(outcome, result);
+                super.deliver(outcome, result, borrowedThread);
             }
         });
 
@@ -145,7 +147,7 @@ class FaultsTest {
         rig.start(1, 2, 10);
         CompletableFuture<Void> release = new CompletableFuture<>();
         for (int stuck = 1; stuck <= 4; stuck++) {
-            TestTask task = new TestTask(Task.Kind.RESULT, () -> 1);
+            TestTask task = new TestTask(Traits.RESULT, () -> 1);
             task.settled.thenRun(release::join);
             rig.submit(task);
             int expected = stuck;
@@ -186,7 +188,7 @@ class FaultsTest {
         };
         rig.start(1, 1, 0);
         TestTask first = rig.block();
-        Thread submitter = rig.submitElsewhere(rig.blocker(Task.Kind.RESULT));
+        Thread submitter = rig.submitElsewhere(rig.blocker(Traits.RESULT));
         asked.join();
 
         first.finish();
@@ -200,9 +202,9 @@ class FaultsTest {
     @Test
     void aResultThatCannotBeDeliveredCostsNoThread() {
         rig.start(1, 1, 0);
-        rig.submit(new TestTask(Task.Kind.RESULT, () -> 1) {
+        rig.submit(new TestTask(Traits.RESULT, () -> 1) {
             @Override
-            protected void deliver(Outcome outcome, Object result) {
+            public void deliver(Outcome outcome, Object result, boolean borrowedThread) {
                 throw new AssertionError("broken callback");
             }
         });
@@ -246,5 +248,24 @@ class FaultsTest {
 
     private void assertFullCapacity(int threads) {
         assertThat(rig.block(threads)).extracting(TestTask::awaitStart).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void anExceptionInTheEnginesOwnCodeIsLogged() {
+        rig.start(1, 1, 1);
+        IllegalStateException planted = new IllegalStateException("planted");
+        TestTask task = rig.submit(new TestTask(Traits.RESULT, () -> 1) {
+            @Override
+            public boolean isWanted() {
+                throw planted;
+            }
+        });
+
+        Rig.eventually(() -> {
+            rig.host.advance(Engine.CHECK_NANOS);
+            assertThat(rig.host.reported).containsExactly(planted);
+        });
+        assertThat(task.awaitOutcome()).isEqualTo(Outcome.FAILED);
+        assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
     }
 }

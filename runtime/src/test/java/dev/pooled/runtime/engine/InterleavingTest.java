@@ -3,6 +3,8 @@ package dev.pooled.runtime.engine;
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.scheduler.Scheduler;
+import dev.pooled.runtime.scheduler.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -65,7 +67,7 @@ class InterleavingTest {
             pool.submit();
             WorkerLoop retiring = pool.workers.get(0);
             pool.runWorkers();
-            retiring.worker.keepAliveOver = true;
+            retiring.keepAliveOver = true;
             Probe task = new Probe();
             return new Race(() -> pool.engine.submit(task), () -> pool.work(retiring), () -> {
                 pool.runWorkers();
@@ -160,7 +162,7 @@ class InterleavingTest {
             Probe first = pool.submit();
             Probe next = pool.submit();
 
-            return new Race(pool::runWorkers, () -> pool.engine.change(Scheduler::checkWorkers), () -> {
+            return new Race(pool::runWorkers, () -> pool.engine.change(Scheduler::check), () -> {
                 pool.runWorkers();
 
                 check(next.runs == 1 && next.outcome() == Outcome.SUCCEEDED, "it ran once");

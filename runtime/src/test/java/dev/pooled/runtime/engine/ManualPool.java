@@ -2,6 +2,9 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
+import dev.pooled.runtime.scheduler.EngineSettings;
+import dev.pooled.runtime.scheduler.Internals;
+import dev.pooled.runtime.scheduler.Worker;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,7 +30,7 @@ class ManualPool extends FakeHost {
                 runTimeout,
                 9,
                 Rig.DEFAULT_SCHEDULING);
-        engine = new Engine(settings, this, this::noThread, Runnable::run, null);
+        engine = new Engine(settings, this, new WaitGraph(), this::noThread, Runnable::run, null);
     }
 
     private Thread noThread(Runnable work) {
@@ -46,17 +49,21 @@ class ManualPool extends FakeHost {
     /** Moves on the workers that have been told to look for work, and only those. */
     void runWorkers() {
         for (int i = 0; i < workers.size(); i++) {
-            if (workers.get(i).worker.state == Worker.State.SEARCHING) {
+            if (Internals.isSearching(workers.get(i).worker)) {
                 work(workers.get(i));
             }
         }
     }
 
     void work(WorkerLoop loop) {
-        loop.worker.thread = new ThreadState(loop.worker, engine);
-        Worker.Order order;
-        do {
-            order = loop.step();
-        } while (order == Worker.Order.RUN || order == Worker.Order.SPIN);
+        ThreadState thread = loop.attach();
+        try {
+            Worker.Order order;
+            do {
+                order = loop.step();
+            } while (order == Worker.Order.RUN || order == Worker.Order.SPIN);
+        } finally {
+            thread.exit();
+        }
     }
 }

@@ -5,6 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
 import dev.pooled.UnfinishedTask;
+import dev.pooled.runtime.scheduler.Activity;
+import dev.pooled.runtime.scheduler.Internals;
+import dev.pooled.runtime.scheduler.Pace;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -36,18 +44,18 @@ class PrefetchTest {
     private TestTask behindCallback(TestTask next) {
         CompletableFuture<Void> queued = new CompletableFuture<>();
         TestTask first =
-                new TestTask(Task.Kind.RESULT, () -> {
+                new TestTask(Traits.RESULT, () -> {
                     queued.join();
                     body.run();
                     return null;
                 }) {
                     @Override
-                    protected boolean hasCallbacks() {
+                    public boolean hasCallbacks() {
                         return unseenFor.getAndDecrement() <= 0;
                     }
 
                     @Override
-                    protected void deliver(Outcome outcome, Object result) {
+                    public void deliver(Outcome outcome, Object result, boolean borrowedThread) {
                         inCallback.complete(null);
                         callback.run();
                     }
@@ -60,18 +68,18 @@ class PrefetchTest {
     }
 
     private static TestTask brief() {
-        return new TestTask(Task.Kind.RESULT, () -> 1);
+        return new TestTask(Traits.RESULT, () -> 1);
     }
 
-    private TaskState stateOf(Task task) {
-        return rig.engine.update(rules -> task.state);
+    private String stateOf(Task task) {
+        return rig.engine.update(rules -> Internals.stateOf(task));
     }
 
     @Test
     void theNextTaskStartsInTheStepThatFinishesABriefOne() {
         rig.start(1, 1, 1);
         TestTask next = behindCallback(brief());
-        assertThat(stateOf(next)).isEqualTo(TaskState.RUNNING);
+        assertThat(stateOf(next)).isEqualTo("RUNNING");
 
         callbackMayReturn.complete(null);
 
@@ -102,15 +110,15 @@ class PrefetchTest {
             case "rate" -> body = () -> rig.engine.setRates(new Scheduling.Rates(0, 1));
             case "run-timeout" -> rig.runTimeout = 1;
             case "queue-timeout" -> rig.queueTimeout = 1;
-            case "subtask" -> next = new TestTask(Task.Kind.ITEM, () -> 1);
+            case "subtask" -> next = new TestTask(Traits.ITEM, () -> 1);
             default -> {
                 rig.scheduling = new Scheduling(2, null, Scheduling.Rates.NONE, false, 1, 1);
-                next = new TestTask(Task.Kind.RESULT, TaskOptions.DEFAULT.withKey(TaskKey.of("a")), () -> 1);
+                next = new TestTask(Traits.RESULT, TaskOptions.DEFAULT.withKey(TaskKey.of("a")), () -> 1);
             }
         }
         rig.start(1, 1, 1);
 
-        assertThat(stateOf(behindCallback(next))).isEqualTo(TaskState.READY);
+        assertThat(stateOf(behindCallback(next))).isEqualTo("READY");
     }
 
     @Test
@@ -129,19 +137,19 @@ class PrefetchTest {
     void theCallbackCanWaitForIt() {
         rig.start(1, 1, 1);
         TestTask next = brief();
-        CompletableFuture<Help> help = new CompletableFuture<>();
+        CompletableFuture<Boolean> help = new CompletableFuture<>();
         callback = () -> help.complete(rig.engine.help(next));
 
         behindCallback(next);
 
-        assertThat(help.join()).isEqualTo(Help.GIVEN);
+        assertThat(help.join()).isTrue();
         assertThat(next.outcome()).isEqualTo(Outcome.SUCCEEDED);
     }
 
     @Test
     void aBodyThatTheCallbackRunsCountsAgainstTheMaximum() {
         rig.start(1, 1, 1);
-        TestTask nested = rig.blocker(Task.Kind.RESULT);
+        TestTask nested = rig.blocker(Traits.RESULT);
         callback = () -> rig.submit(nested);
         TestTask next = behindCallback(brief());
         nested.awaitStart();
@@ -165,8 +173,9 @@ class PrefetchTest {
     void aRunThatAnErrorHasLeftWithNoOwnerIsRecovered() {
         rig.start(1, 1, 1);
         TestTask next = behindCallback(brief());
-        rig.engine.change(rules -> next.run.thread.worker.prefetched.getAndSet(null).unowned = true);
-        rig.engine.damaged = true;
+        rig.engine.change(rules -> Internals.disown(next));
+        rig.expectsFaults = true;
+        rig.engine.fault = new StackOverflowError();
 
         rig.host.advance(Engine.CHECK_NANOS);
         callbackMayReturn.complete(null);
@@ -193,7 +202,7 @@ class PrefetchTest {
         rig.start(1, 1, 1);
         callback = () -> {};
 
-        behindCallback(rig.blocker(Task.Kind.RESULT)).awaitStart();
+        behindCallback(rig.blocker(Traits.RESULT)).awaitStart();
 
         assertThat(rig.engine.activities()).extracting(Activity::state).containsExactly(UnfinishedTask.State.RUNNING);
     }
@@ -202,7 +211,7 @@ class PrefetchTest {
     void theChecksEndWhileTheNextRuns() {
         rig.start(1, 1, 1);
         callback = () -> {};
-        behindCallback(rig.blocker(Task.Kind.RESULT)).awaitStart();
+        behindCallback(rig.blocker(Traits.RESULT)).awaitStart();
 
         rig.host.advance(Engine.CHECK_NANOS);
 

@@ -2,10 +2,14 @@ package dev.pooled.runtime.engine;
 
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
+import dev.pooled.runtime.base.TransactionState;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 
 /** A task that only counts, so that it gives Lincheck few points at which to switch threads. */
-class Probe extends Task {
+public class Probe extends Task {
 
     int runs;
     int deliveries;
@@ -14,43 +18,43 @@ class Probe extends Task {
     private final boolean inTransaction;
 
     Probe() {
-        this(Kind.RESULT, false);
+        this(Traits.RESULT, false);
     }
 
     /** The caller's transaction, if there is one, never ends. */
-    Probe(Kind kind, boolean inTransaction) {
+    public Probe(Traits kind, boolean inTransaction) {
         this(kind, inTransaction, TaskOptions.DEFAULT);
     }
 
-    Probe(Kind kind, boolean inTransaction, TaskOptions options) {
+    public Probe(Traits kind, boolean inTransaction, TaskOptions options) {
         super(kind, options);
         this.inTransaction = inTransaction;
     }
 
     @Override
-    protected CallersTransaction callersTransaction() {
-        return inTransaction ? CallersTransaction.ACTIVE : CallersTransaction.NONE;
+    public TransactionState callersTransaction() {
+        return inTransaction ? TransactionState.ACTIVE : TransactionState.NONE;
     }
 
     @Override
-    protected void afterCallersTransaction(Runnable action) {}
+    public void afterCallersTransaction(Runnable action) {}
 
     @Override
-    protected TaskInfo describe(boolean started) {
+    public TaskInfo describe(boolean started) {
         return new TaskInfo("test", "Probe#run", List.of(), started);
     }
 
     @Override
-    protected Object run(boolean borrowedThread) {
+    public Object run(boolean borrowedThread) {
         interrupted = Thread.currentThread().isInterrupted();
         return ++runs;
     }
 
     @Override
-    protected void ran(long waitNanos, long runNanos) {}
+    public void ran(long waitNanos, long runNanos) {}
 
     @Override
-    protected synchronized void deliver(Outcome outcome, Object result) {
+    public synchronized void deliver(Outcome outcome, Object result, boolean borrowedThread) {
         deliveries++;
     }
 }

@@ -2,6 +2,14 @@ package dev.pooled.runtime.engine;
 
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
+import dev.pooled.runtime.scheduler.Admission;
+import dev.pooled.runtime.scheduler.Execution;
+import dev.pooled.runtime.scheduler.Internals;
+import dev.pooled.runtime.scheduler.Prefetch;
+import dev.pooled.runtime.scheduler.Scheduler;
+import dev.pooled.runtime.scheduler.Shutdown;
+import dev.pooled.runtime.scheduler.Waiters;
+import dev.pooled.runtime.scheduler.Workers;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,14 +27,16 @@ record Race(Runnable one, Runnable other, Runnable check) {
     private static final int LONGEST_LOOP = 500;
 
     /** These run under the engine's lock. Switching threads inside them would use up nearly all the tries in vain. */
-    private static final String[] STATE_MACHINE = Stream.of(
-                    Scheduler.class,
-                    Admission.class,
-                    Shutdown.class,
-                    Prefetch.class,
-                    Tasks.class,
-                    Workers.class,
-                    Waiters.class)
+    private static final String[] STATE_MACHINE = Stream.concat(
+                    Internals.PRIVATE_PARTS.stream(),
+                    Stream.of(
+                            Execution.class,
+                            Scheduler.class,
+                            Admission.class,
+                            Shutdown.class,
+                            Prefetch.class,
+                            Workers.class,
+                            Waiters.class))
             .map(Class::getName)
             .toArray(String[]::new);
 

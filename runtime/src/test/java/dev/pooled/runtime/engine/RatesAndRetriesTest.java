@@ -8,6 +8,11 @@ import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.scheduler.Internals;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -31,18 +36,17 @@ class RatesAndRetriesTest {
     }
 
     private TestTask failing() {
-        return rig.submit(new TestTask(Task.Kind.RESULT, THREE_ATTEMPTS, () -> {
+        return rig.submit(new TestTask(Traits.RESULT, THREE_ATTEMPTS, () -> {
             throw new IllegalStateException("attempt " + attempts.incrementAndGet());
         }));
     }
 
     private TestTask behind() {
-        return rig.submit(new TestTask(Task.Kind.RESULT, THREE_ATTEMPTS, () -> "behind"));
+        return rig.submit(new TestTask(Traits.RESULT, THREE_ATTEMPTS, () -> "behind"));
     }
 
     private void awaitRetryAlarm(int failedAttempts) {
-        Rig.eventually(() -> assertThat(attempts.get() == failedAttempts
-                        && rig.engine.<Long>update(rules -> rules.tasks.retries.nextDue()) != Alarm.NEVER)
+        Rig.eventually(() -> assertThat(attempts.get() == failedAttempts && rig.engine.update(Internals::awaitsRetry))
                 .isTrue());
     }
 
@@ -89,8 +93,8 @@ class RatesAndRetriesTest {
         rig.runTimeout = SECOND;
         rig.start(1, 1, 0);
         List<TestStage> stages = List.of(new TestStage(), new TestStage());
-        TestTask task = rig.submit(
-                new TestTask(Task.Kind.RESULT, THREE_ATTEMPTS, () -> stages.get(attempts.getAndIncrement())));
+        TestTask task =
+                rig.submit(new TestTask(Traits.RESULT, THREE_ATTEMPTS, () -> stages.get(attempts.getAndIncrement())));
         Rig.eventually(
                 () -> assertThat(stages.get(0).end.getNumberOfDependents()).isOne());
         assertThat(rig.run(() -> "no place").outcome()).isEqualTo(Outcome.REJECTED);
@@ -175,7 +179,7 @@ class RatesAndRetriesTest {
         rig.start(2, 2, 4);
         failing();
         awaitRetryAlarm(1);
-        TestTask held = new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, () -> "held");
+        TestTask held = new TestTask(Traits.VOID, THREE_ATTEMPTS, () -> "held");
         rig.engine.hold(held);
 
         rig.engine.drain(SECOND / 2);
@@ -188,12 +192,12 @@ class RatesAndRetriesTest {
     void aFanOutAndTheOtherTasksOfItsKeyShareOneRate() {
         rig.scheduling = new Scheduling(2, null, new Scheduling.Rates(0, SECOND), false, SECOND, SECOND);
         rig.start(4, 4, 100);
-        TestTask call = rig.submit(new TestTask(Task.Kind.FAN_OUT, THREE_ATTEMPTS, TestStage::new));
+        TestTask call = rig.submit(new TestTask(Traits.FAN_OUT, THREE_ATTEMPTS, TestStage::new));
         call.awaitStart();
-        TaskOptions ofItems = TaskOptions.subtaskOf(call).withKey(new TaskKey(call, true));
+        TaskOptions ofItems = TaskOptions.subtaskOf(call).withKey(THREE_ATTEMPTS.key());
         for (int i = 0; i < 30; i++) {
-            rig.submit(new TestTask(Task.Kind.ITEM, ofItems, attempts::incrementAndGet));
-            rig.submit(new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, attempts::incrementAndGet));
+            rig.submit(new TestTask(Traits.ITEM, ofItems, attempts::incrementAndGet));
+            rig.submit(new TestTask(Traits.VOID, THREE_ATTEMPTS, attempts::incrementAndGet));
         }
 
         for (int seconds = 0; seconds <= 10; seconds++) {
@@ -208,12 +212,12 @@ class RatesAndRetriesTest {
         rig.policy = RejectionPolicy.BLOCK;
         rig.start(2, 2, 2);
         TestStage stage = new TestStage();
-        TestTask holder = rig.submit(new TestTask(Task.Kind.RESULT, THREE_ATTEMPTS, () -> stage));
+        TestTask holder = rig.submit(new TestTask(Traits.RESULT, THREE_ATTEMPTS, () -> stage));
         holder.awaitStart();
         behind();
-        TestTask own = new TestTask(Task.Kind.VOID, THREE_ATTEMPTS, () -> "own");
+        TestTask own = new TestTask(Traits.VOID, THREE_ATTEMPTS, () -> "own");
 
-        Origin.runStage(holder.origin, () -> rig.submit(own));
+        CurrentThread.runStage(holder.origin, () -> rig.submit(own));
         stage.end.complete("done");
 
         assertThat(own.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
@@ -223,14 +227,12 @@ class RatesAndRetriesTest {
     void tasksThatKeepEveryPlaceWhileTheyAwaitAStageLeaveRoomForThatStage() {
         rig.start(1, 1, 1);
         TaskOptions twice = new TaskOptions(null, TaskPriority.NORMAL, 2, null);
-        TestTask first = rig.submit(new TestTask(Task.Kind.RESULT, twice, TestStage::new));
-        rig.submit(new TestTask(Task.Kind.RESULT, twice, TestStage::new));
-        Rig.eventually(
-                () -> assertThat(rig.engine.<Integer>update(rules -> rules.tasks.count(TaskState.AWAITING_STAGE)))
-                        .isEqualTo(2));
-        TestTask stage = new TestTask(Task.Kind.STAGE, TaskOptions.DEFAULT, () -> "stage");
+        TestTask first = rig.submit(new TestTask(Traits.RESULT, twice, TestStage::new));
+        rig.submit(new TestTask(Traits.RESULT, twice, TestStage::new));
+        Rig.eventually(() -> assertThat(rig.engine.snapshot().pendingStages()).isEqualTo(2));
+        TestTask stage = new TestTask(Traits.STAGE, TaskOptions.DEFAULT, () -> "stage");
 
-        Origin.runStage(first.origin, () -> rig.submit(stage));
+        CurrentThread.runStage(first.origin, () -> rig.submit(stage));
 
         assertThat(stage.awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);
         assertThat(rig.run(() -> "from outside").outcome()).isEqualTo(Outcome.REJECTED);

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
+import dev.pooled.runtime.scheduler.Pace;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.Snapshot;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.AutoClose;
@@ -21,12 +25,12 @@ class RepeatsTest {
     private TestTask item(IntConsumer unit) {
         int[] done = {0};
         TestTask item =
-                new TestTask(Task.Kind.ITEM, () -> {
+                new TestTask(Traits.ITEM, () -> {
                     unit.accept(++done[0]);
                     return done[0];
                 }) {
                     @Override
-                    protected boolean canRepeat() {
+                    public boolean canRepeat() {
                         return done[0] < 5;
                     }
                 };
@@ -56,7 +60,7 @@ class RepeatsTest {
         rig.block().awaitStart();
         Runnable action =
                 switch (change) {
-                    case "queued task" -> () -> rig.submit(rig.blocker(Task.Kind.VOID));
+                    case "queued task" -> () -> rig.submit(rig.blocker(Traits.VOID));
                     case "pause" -> () -> rig.engine.setPaused(true);
                     case "rate" -> () -> rig.engine.setRates(new Scheduling.Rates(1_000, 0));
                     case "slow unit" -> () -> rig.host.skip(Pace.BRIEF_NANOS);
@@ -104,10 +108,10 @@ class RepeatsTest {
     @Test
     void aStoredTaskMayBeClaimedWhileAFanOutHasEverySlot() {
         rig.start(1, 1, 1);
-        rig.submit(new TestTask(Task.Kind.FAN_OUT, TestStage::new));
-        rig.submit(rig.blocker(Task.Kind.ITEM)).awaitStart();
+        rig.submit(new TestTask(Traits.FAN_OUT, TestStage::new));
+        rig.submit(rig.blocker(Traits.ITEM)).awaitStart();
 
-        assertThat(rig.engine.roomForStored(0)).isOne();
+        assertThat(rig.engine.roomForExternal(0, 0)).isOne();
     }
 
     @Test

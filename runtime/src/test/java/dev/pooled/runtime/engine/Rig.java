@@ -7,6 +7,11 @@ import dev.pooled.Outcome;
 import dev.pooled.PoolLimits;
 import dev.pooled.RejectionHandler;
 import dev.pooled.RejectionPolicy;
+import dev.pooled.runtime.scheduler.EngineSettings;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.Snapshot;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +28,8 @@ import org.awaitility.Awaitility;
 /** An engine with a fake clock. Set the fields, then call {@link #start}. */
 public class Rig implements AutoCloseable {
 
-    static final Scheduling DEFAULT_SCHEDULING = new Scheduling(1, null, Scheduling.Rates.NONE, false, 100, 1_000);
+    public static final Scheduling DEFAULT_SCHEDULING =
+            new Scheduling(1, null, Scheduling.Rates.NONE, false, 100, 1_000);
 
     public final FakeHost host = new FakeHost();
     final List<Thread> threads = new CopyOnWriteArrayList<>();
@@ -31,6 +37,7 @@ public class Rig implements AutoCloseable {
     public RejectionPolicy policy = RejectionPolicy.ABORT;
     RejectionHandler handler = (task, stats) -> RejectionPolicy.ABORT;
     ThreadFactory factory = Thread::new;
+    boolean expectsFaults;
     boolean threadsFirst;
     boolean threadPerTask;
     boolean coreTimesOut;
@@ -61,6 +68,7 @@ public class Rig implements AutoCloseable {
         engine = new Engine(
                 settings,
                 host,
+                new WaitGraph(),
                 work -> {
                     Thread thread = factory.newThread(work);
                     threads.add(thread);
@@ -71,12 +79,12 @@ public class Rig implements AutoCloseable {
         return settings;
     }
 
-    TestTask blocker(Task.Kind kind) {
+    TestTask blocker(Traits kind) {
         return blocker(new TestTask(kind, null));
     }
 
     TestTask blocker(TaskOptions options) {
-        return blocker(new TestTask(Task.Kind.RESULT, options, null));
+        return blocker(new TestTask(Traits.RESULT, options, null));
     }
 
     private TestTask blocker(TestTask task) {
@@ -86,7 +94,7 @@ public class Rig implements AutoCloseable {
 
     /** Submits a task that blocks until it is finished. */
     public TestTask block() {
-        return submit(blocker(Task.Kind.RESULT));
+        return submit(blocker(Traits.RESULT));
     }
 
     public List<TestTask> block(int count) {
@@ -94,7 +102,7 @@ public class Rig implements AutoCloseable {
     }
 
     public TestTask run(Callable<?> body) {
-        return submit(new TestTask(Task.Kind.RESULT, body));
+        return submit(new TestTask(Traits.RESULT, body));
     }
 
     TestTask submit(TestTask task) {
@@ -122,7 +130,7 @@ public class Rig implements AutoCloseable {
                 .untilAsserted(assertion::run);
     }
 
-    /** Every test ends by showing that the counts add up and that no thread is left. */
+    /** Every test ends by showing that the counts add up, that no thread is left, and that nothing has gone wrong inside. */
     @Override
     public void close() throws InterruptedException {
         blockers.forEach(TestTask::finish);
@@ -135,5 +143,6 @@ public class Rig implements AutoCloseable {
             thread.join(SECONDS.toMillis(30));
             assertThat(thread.isAlive()).isFalse();
         }
+        assertThat(host.reported).filteredOn(failure -> !expectsFaults).isEmpty();
     }
 }

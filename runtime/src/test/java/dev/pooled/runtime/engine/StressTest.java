@@ -9,14 +9,25 @@ import dev.pooled.PoolLimits;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.scheduler.Continuation;
+import dev.pooled.runtime.scheduler.EngineSettings;
+import dev.pooled.runtime.scheduler.Internals;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.Snapshot;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Trait;
+import dev.pooled.runtime.scheduler.Traits;
 import dev.pooled.runtime.threads.ServiceThreads;
-import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -24,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -36,17 +48,37 @@ class StressTest {
 
     private static final int TASKS = Integer.getInteger("stress.tasks", 360_000);
     private static final int SUBMITTERS = 8;
+    private static final List<Traits> KINDS = List.of(
+            Traits.BARE,
+            Traits.VOID,
+            Traits.RESULT,
+            Traits.SUBMITTED,
+            Traits.STAGE,
+            Traits.FAN_OUT,
+            Traits.ITEM,
+            Traits.PART,
+            Traits.EXTERNAL);
 
     private final ServiceThreads services = new ServiceThreads();
     private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
     private final Set<Thread> liveWorkers = ConcurrentHashMap.newKeySet();
+    private final Set<Traits> kindsRun = ConcurrentHashMap.newKeySet();
     private final Map<Outcome, LongAdder> settled = new ConcurrentHashMap<>();
 
-    @ParameterizedTest
-    @CsvSource({"false, false", "true, false", "false, true"})
-    @Timeout(value = 30, unit = TimeUnit.MINUTES)
-    void nothingIsLostRunTwiceOrOutOfOrder(boolean threadsFirst, boolean tinyTasks) throws InterruptedException {
+    private boolean timeouts;
 
+    @ParameterizedTest
+    @CsvSource({
+        "false, false, true",
+        "true, false, true",
+        "false, true, true",
+        "false, false, false",
+        "false, true, false"
+    })
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void nothingIsLostRunTwiceOrOutOfOrder(boolean threadsFirst, boolean tinyTasks, boolean timeouts)
+            throws InterruptedException {
+        this.timeouts = timeouts;
         long millisecond = MILLISECONDS.toNanos(1);
         Engine engine = new Engine(
                 new EngineSettings(
@@ -57,16 +89,17 @@ class StressTest {
                         false,
                         5 * millisecond,
                         true,
-                        millisecond,
-                        millisecond,
+                        timeouts ? millisecond : 0,
+                        timeouts ? millisecond : 0,
                         1_000,
                         new Scheduling(1, null, Scheduling.Rates.NONE, false, 1_000, 100_000)),
                 new RealHost(tinyTasks),
+                new WaitGraph(),
                 this::trackedThread,
                 services.newCallbackThreads(),
                 (task, stats) ->
                         RejectionPolicy.values()[(int) (stats.submitted() % RejectionPolicy.CUSTOM.ordinal())]);
-        int each = TASKS / 3 / SUBMITTERS;
+        int each = TASKS / 5 / SUBMITTERS;
 
         List<Thread> submitters = IntStream.range(0, SUBMITTERS)
                 .mapToObj(seed -> new Thread(() -> submit(each, new SplittableRandom(seed), engine)))
@@ -79,16 +112,18 @@ class StressTest {
         assertThat(engine.awaitIdle(SECONDS.toNanos(60))).isTrue();
         assertThat(engine.stop()).isEmpty();
         assertThat(faults).isEmpty();
-        assertThat(engine.<Collection<Lane>>update(rules -> rules.tasks.backlog.lanes.all()))
-                .isEmpty();
+        assertThat(engine.<Integer>update(Internals::keysKept)).isZero();
         assertThat(engine.snapshot().retries()).isPositive();
         Snapshot stats = engine.snapshot();
         assertThat(stats.submitted()).isGreaterThanOrEqualTo((long) each * SUBMITTERS);
         assertThat(settled.values().stream().mapToLong(LongAdder::sum).sum()).isEqualTo(stats.submitted());
         settled.forEach((outcome, count) ->
                 assertThat(stats.count(outcome)).as("%s", outcome).isEqualTo(count.sum()));
-        assertThat(settled.keySet()).containsAll(EnumSet.complementOf(EnumSet.of(Outcome.ABANDONED, Outcome.EXPIRED)));
-        assertThat(tinyTasks || stats.count(Outcome.EXPIRED) > 0).isTrue();
+        assertThat(settled.keySet())
+                .containsAll(EnumSet.complementOf(EnumSet.of(Outcome.ABANDONED, Outcome.EXPIRED, Outcome.TIMED_OUT)));
+        assertThat(stats.count(Outcome.TIMED_OUT) > 0).isEqualTo(timeouts);
+        assertThat(kindsRun).containsExactlyInAnyOrderElementsOf(KINDS);
+        assertThat(!timeouts || tinyTasks || stats.count(Outcome.EXPIRED) > 0).isTrue();
         Rig.eventually(() -> assertThat(liveWorkers).isEmpty());
     }
 
@@ -108,7 +143,25 @@ class StressTest {
                     TaskPriority.values()[random.nextInt(3)],
                     random.nextInt(1, 3),
                     null);
-            Task task = new Job(Task.Kind.values()[random.nextInt(4)], options, i, random.nextInt(1000), engine);
+            Task task =
+                    switch (random.nextInt(40)) {
+                        case 0 ->
+                            new Job(
+                                    Traits.EXTERNAL,
+                                    TaskOptions.DEFAULT.withKey(new TaskKey("method", false)),
+                                    i,
+                                    random.nextInt(1000),
+                                    engine);
+                        case 1 ->
+                            new Job(
+                                    Traits.FAN_OUT,
+                                    TaskOptions.DEFAULT.withKey(
+                                            key == null ? new TaskKey(new Object(), false) : TaskKey.of(key)),
+                                    i,
+                                    random.nextInt(1000),
+                                    engine);
+                        default -> new Job(KINDS.get(random.nextInt(5)), options, i, random.nextInt(1000), engine);
+                    };
             recent[i % recent.length] = task;
             engine.submit(task);
             if (random.nextInt(10) == 0 && i >= recent.length) {
@@ -142,25 +195,27 @@ class StressTest {
 
     private final class Job extends Task {
 
+        private final Traits kind;
         private final int number;
         private final int fate;
         private final Engine engine;
         private final AtomicInteger runs = new AtomicInteger();
-        private final AtomicBoolean ended = new AtomicBoolean();
+        private final CompletableFuture<Outcome> ended = new CompletableFuture<>();
 
-        Job(Kind kind, TaskOptions options, int number, int fate, Engine engine) {
+        Job(Traits kind, TaskOptions options, int number, int fate, Engine engine) {
             super(kind, options);
+            this.kind = kind;
             this.number = number;
             this.fate = fate;
             this.engine = engine;
         }
 
         @Override
-        protected Object run(boolean borrowedThread) throws InterruptedException {
-            if (options().key() == null) {
+        public Object run(boolean borrowedThread) throws InterruptedException {
+            kindsRun.add(kind);
+            if (options().key() == null || !(options().key().value() instanceof Key key)) {
                 return meetFate(borrowedThread);
             }
-            Key key = (Key) options().key().value();
             expect(!key.taken.getAndSet(true), "ran beside another of its key");
             expect(key.lastStarted <= number, "ran after a later one of its key");
             key.lastStarted = number;
@@ -177,22 +232,60 @@ class StressTest {
                     !Thread.currentThread().isInterrupted()
                             || borrowedThread
                             || outcome() != null
-                            || failedAttempts() >= runs.get(),
+                            || attempt() > runs.get(),
                     "got another task's interrupt");
-            if (fate == 0 && !borrowedThread) {
+            if (kind == Traits.FAN_OUT) {
+                return items();
+            } else if (fate == 0 && timeouts && !borrowedThread) {
                 // Only the run timeout ends this.
                 new CountDownLatch(1).await();
             } else if (fate < 30) {
                 throw new IllegalStateException("failed on purpose");
-            } else if (fate < 60) {
-                engine.submit(new Job(kind(), TaskOptions.DEFAULT, 0, fate + 15, engine));
+            } else if (fate < 60 && !has(Trait.SUBTASK)) {
+                engine.submit(new Job(kind, TaskOptions.DEFAULT, 0, fate + 15, engine));
+            } else if (fate < 70 && !has(Trait.SUBTASK)) {
+                engine.submit(new Job(Traits.PART, TaskOptions.subtaskOf(this), 0, fate + 15, engine));
             }
             return fate;
         }
 
+        private Continuation items() {
+            List<Job> items = Stream.generate(() -> new Job(
+                            Traits.ITEM,
+                            TaskOptions.subtaskOf(this).withKey(options().key()),
+                            number,
+                            fate,
+                            engine))
+                    .limit(3)
+                    .toList();
+            return new Continuation() {
+                @Override
+                public void whenDone(BiConsumer<Object, Throwable> callback) {
+                    items.forEach(engine::submit);
+                    CompletableFuture.allOf(
+                                    items.stream().map(item -> item.ended).toArray(CompletableFuture[]::new))
+                            .whenComplete(callback);
+                }
+
+                @Override
+                public void close() {}
+            };
+        }
+
         @Override
-        protected void deliver(Outcome outcome, Object result) {
-            expect(!ended.getAndSet(true), "settled twice");
+        public boolean hasNextAttempt(Throwable failure) {
+            return attempt() < options().attempts();
+        }
+
+        /** An item's call may have ended, and given its key to the next. */
+        @Override
+        public boolean isWanted() {
+            return kind != Traits.ITEM || options().parent().outcome() == null;
+        }
+
+        @Override
+        public void deliver(Outcome outcome, Object result, boolean borrowedThread) {
+            expect(ended.complete(outcome), "settled twice");
             expect(outcome != Outcome.SUCCEEDED || runs.get() > 0, "succeeded without running");
             settled.computeIfAbsent(outcome, first -> new LongAdder()).increment();
         }
@@ -204,12 +297,12 @@ class StressTest {
         }
 
         @Override
-        protected TaskInfo describe(boolean started) {
+        public TaskInfo describe(boolean started) {
             return new TaskInfo("stress", "Job#run", List.of(), started);
         }
 
         @Override
-        protected void ran(long waitNanos, long runNanos) {}
+        public void ran(long waitNanos, long runNanos) {}
     }
 
     private final class RealHost extends FakeHost {

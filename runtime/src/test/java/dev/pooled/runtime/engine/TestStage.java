@@ -1,5 +1,6 @@
 package dev.pooled.runtime.engine;
 
+import dev.pooled.runtime.scheduler.Continuation;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 

@@ -5,6 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.pooled.Outcome;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.scheduler.Task;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -20,11 +23,11 @@ public class TestTask extends Task {
     private volatile Object delivered;
 
     /** With no body, it blocks until it is finished and ignores interrupts. */
-    TestTask(Kind kind, Callable<?> body) {
+    TestTask(Traits kind, Callable<?> body) {
         this(kind, TaskOptions.DEFAULT, body);
     }
 
-    TestTask(Kind kind, TaskOptions options, Callable<?> body) {
+    TestTask(Traits kind, TaskOptions options, Callable<?> body) {
         super(kind, options);
         this.body = body == null ? gate::join : body;
     }
@@ -50,23 +53,28 @@ public class TestTask extends Task {
     }
 
     @Override
-    protected TaskInfo describe(boolean started) {
+    public TaskInfo describe(boolean started) {
         return new TaskInfo("test", "Test#task", List.of(this), started);
     }
 
     @Override
-    protected Object run(boolean borrowedThread) throws Exception {
+    public Object run(boolean borrowedThread) throws Exception {
 
         began.complete(Thread.currentThread());
         return body.call();
     }
 
     @Override
-    protected void ran(long waitNanos, long runNanos) {}
+    public void ran(long waitNanos, long runNanos) {}
 
     @Override
-    protected void deliver(Outcome outcome, Object result) {
+    public void deliver(Outcome outcome, Object result, boolean borrowedThread) {
         delivered = result;
         settled.complete(outcome);
+    }
+
+    @Override
+    public boolean hasNextAttempt(Throwable failure) {
+        return attempt() < options().attempts();
     }
 }

@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.scheduler.Scheduling;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
+import dev.pooled.runtime.scheduler.Traits;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,7 +30,7 @@ class TurnsTest {
 
     private TestTask submit(String name, Object key, TaskPriority priority) {
         TaskOptions options = new TaskOptions(key == null ? null : TaskKey.of(key), priority, 1, null);
-        return rig.submit(new TestTask(Task.Kind.RESULT, options, () -> started.add(name)));
+        return rig.submit(new TestTask(Traits.RESULT, options, () -> started.add(name)));
     }
 
     private TestTask holdUp(int queue) {
@@ -76,6 +80,7 @@ class TurnsTest {
     @Test
     void discardOldestTakesFromTheKeyItselfOrElseTheLowestPriority() {
         rig.policy = RejectionPolicy.DISCARD_OLDEST;
+        rig.scheduling = new Scheduling(1, 2, Scheduling.Rates.NONE, false, 1, 1);
         TestTask blocker = holdUp(4);
         submit("normal", null, NORMAL);
         submit("low, dropped", null, LOW);

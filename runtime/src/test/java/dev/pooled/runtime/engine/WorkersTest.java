@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pooled.Outcome;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.scheduler.Traits;
+import dev.pooled.runtime.scheduler.Worker;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -138,7 +141,7 @@ class WorkersTest {
     void aTaskThatRunsInsideAnotherDoesNotGetItsInterrupt() {
         rig.start(1, 1, 0);
         CompletableFuture<Void> cancelled = new CompletableFuture<>();
-        TestTask inner = new TestTask(Task.Kind.RESULT, () -> {
+        TestTask inner = new TestTask(Traits.RESULT, () -> {
             cancelled.join();
             return Thread.interrupted();
         });
@@ -158,7 +161,7 @@ class WorkersTest {
     @Test
     void aTaskDoesNotGetTheInterruptOfOneThatRunsInsideIt() {
         rig.start(1, 1, 0);
-        TestTask inner = rig.blocker(Task.Kind.RESULT);
+        TestTask inner = rig.blocker(Traits.RESULT);
         TestTask outer = rig.run(() -> {
             rig.submit(inner);
             return Thread.interrupted();
@@ -198,12 +201,12 @@ class WorkersTest {
     void aRefusedAttemptToHoldATaskDoesNotKeepADrainWaiting() {
         rig.start(1, 1, 0);
         rig.engine.drain(Long.MAX_VALUE);
-        TestTask task = rig.blocker(Task.Kind.VOID);
+        TestTask task = rig.blocker(Traits.VOID);
 
         assertThat(rig.engine.hold(task)).isFalse();
 
         assertThat(task.outcome()).isEqualTo(Outcome.REJECTED);
-        assertThat(Engines.awaitIdle(List.of(rig.engine), 0)).isTrue();
+        assertThat(Engine.awaitIdle(List.of(rig.engine), 0)).isTrue();
     }
 
     @Test
@@ -211,8 +214,8 @@ class WorkersTest {
         rig.start(2, 2, 0);
         CompletableFuture<Origin> origin = new CompletableFuture<>();
         TestStage stage = new TestStage();
-        rig.run(() -> origin.complete(Origin.current()) ? stage : null);
-        Runnable undo = origin.join().resume();
+        rig.run(() -> origin.complete(CurrentThread.origin()) ? stage : null);
+        Runnable undo = CurrentThread.resume(origin.join());
         try {
             rig.engine.drain(Long.MAX_VALUE);
             assertThat(rig.run(() -> 1).awaitOutcome()).isEqualTo(Outcome.SUCCEEDED);

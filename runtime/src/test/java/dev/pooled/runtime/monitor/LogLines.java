@@ -11,9 +11,9 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Collects what the extension logs during a test. */
-class LogLines extends Handler implements BeforeEachCallback, AfterEachCallback {
+public class LogLines extends Handler implements BeforeEachCallback, AfterEachCallback {
 
-    final List<String> lines = new CopyOnWriteArrayList<>();
+    public final List<String> lines = new CopyOnWriteArrayList<>();
 
     private final java.util.logging.Logger logger = java.util.logging.Logger.getLogger("dev.pooled");
 

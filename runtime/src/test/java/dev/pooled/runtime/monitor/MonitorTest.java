@@ -7,9 +7,10 @@ import dev.pooled.PoolAlert.Kind;
 import dev.pooled.RejectionPolicy;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
-import dev.pooled.runtime.engine.Scheduling;
 import dev.pooled.runtime.engine.TestStage;
 import dev.pooled.runtime.engine.TestTask;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.scheduler.Scheduling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,8 +40,7 @@ class MonitorTest {
                 Duration.ZERO,
                 new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)),
                 0);
-        return new Monitor(
-                List.of(new WatchedPool(rig.engine, new StallSampler(), settings, 2, rig.host::now)), alerts::add);
+        return new Monitor(List.of(new ManagedPool(settings, rig.engine, null, List.of(), null, false)), alerts::add);
     }
 
     @Test

@@ -3,7 +3,9 @@ package dev.pooled.runtime.threads;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pooled.runtime.engine.Alarm;
+import dev.pooled.runtime.base.Alarm;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +15,9 @@ import org.junit.jupiter.api.Test;
 class AlarmThreadTest {
 
     private final long epoch = System.nanoTime();
-    private final AlarmThread thread = new AlarmThread(() -> System.nanoTime() - epoch, Thread::new).start();
+    private final List<Throwable> faults = new CopyOnWriteArrayList<>();
+    private final AlarmThread thread =
+            new AlarmThread(() -> System.nanoTime() - epoch, Thread::new, faults::add).start();
 
     @AfterEach
     void close() {
@@ -35,7 +39,7 @@ class AlarmThreadTest {
     }
 
     @Test
-    void anActionThatFailsIsRunAgain() throws InterruptedException {
+    void anActionThatFailsIsLoggedOnceAndRunAgain() throws InterruptedException {
         CountDownLatch runs = new CountDownLatch(3);
         Alarm alarm = thread.newAlarm(() -> {
             runs.countDown();
@@ -45,5 +49,6 @@ class AlarmThreadTest {
         alarm.ringBy(0);
 
         assertThat(runs.await(30, SECONDS)).isTrue();
+        assertThat(faults).singleElement().isInstanceOf(OutOfMemoryError.class);
     }
 }

@@ -3,7 +3,7 @@ package dev.pooled.runtime.threads;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pooled.runtime.engine.Bounds;
+import dev.pooled.runtime.base.Bounds;
 import dev.pooled.runtime.engine.FakeHost;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.durable.sql.ClaimResult;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.RowVersion;
-import dev.pooled.runtime.engine.Alarm;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.pooled.runtime.durable.claim;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.pooled.runtime.engine.Alarm;
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.threads.ServiceThreads;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;

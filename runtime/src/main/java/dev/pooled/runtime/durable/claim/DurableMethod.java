@@ -3,41 +3,32 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.Objects.requireNonNull;
 
 import dev.pooled.Duplicates;
-import dev.pooled.Outcome;
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.context.TaskContext;
+import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.durable.format.CallFormat;
 import dev.pooled.runtime.durable.format.Mappers;
-import dev.pooled.runtime.engine.Task;
-import dev.pooled.runtime.engine.TaskKey;
-import dev.pooled.runtime.engine.TaskOptions;
-import dev.pooled.runtime.invoke.Dispatchers;
 import dev.pooled.runtime.invoke.DurableCatalog;
-import dev.pooled.runtime.invoke.InterceptorChain;
-import dev.pooled.runtime.invoke.MethodBody;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.invoke.MethodSettings;
-import dev.pooled.runtime.pool.Body;
-import dev.pooled.runtime.pool.Dispatcher;
-import dev.pooled.runtime.pool.Submission;
-import dev.pooled.runtime.pool.TaskSite;
+import dev.pooled.runtime.invoke.arc.InterceptorChain;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.PoolRegistry;
+import dev.pooled.runtime.scheduler.TaskKey;
+import dev.pooled.runtime.scheduler.TaskOptions;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.ClientProxy;
 import io.quarkus.arc.InstanceHandle;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One durable method: how its calls are written, and how one that has been claimed is run as a task of its pool. */
-public final class DurableMethod implements MethodBody<StoredAttempt> {
+public final class DurableMethod {
 
     private final DurableCatalog.Entry entry;
     private final Method method;
     private final CallFormat format;
     private final MethodSettings settings;
-    private final TaskSite<StoredAttempt> site;
 
     /** Tells the interceptor that the call which is about to reach it is a stored one, to be run and not stored again. */
     @SuppressWarnings("ThreadLocalUsage")
@@ -46,17 +37,14 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
     /** That of the last call that this replica has stored. */
     private volatile @Nullable InterceptorChain lastChain;
 
-    public DurableMethod(DurableCatalog.Entry entry, Dispatchers pools, Mappers mappers) {
+    public DurableMethod(DurableCatalog.Entry entry, PoolRegistry pools, Mappers mappers) {
         this.entry = entry;
         this.method = entry.method();
         this.method.setAccessible(true);
         this.format = new CallFormat(entry.id(), method, entry.parameterNames(), mappers);
         // With a lane of its own, it takes turns with the pool's other tasks.
-        TaskOptions options = new TaskOptions(new TaskKey(this, false), entry.priority(), 1, null);
-        this.settings = new MethodSettings(
-                Body.nameOf(method), Body.signatureOf(method), options, entry.keyPosition(), entry.abortOn());
-        this.site = pools.dispatcherOf(entry.pool())
-                .methodSite(Task.Kind.STORED, this, pools.timerFor(entry.pool(), method));
+        TaskOptions options = new TaskOptions(new TaskKey(this, false), entry.priority(), entry.attempts(), null);
+        this.settings = MethodSettings.of(method, pools, entry.pool(), options, entry.keyPosition(), entry.abortOn());
     }
 
     public DurableCatalog.Entry entry() {
@@ -92,12 +80,12 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
         return format;
     }
 
-    public Dispatcher dispatcher() {
-        return site.dispatcher();
+    public ManagedPool pool() {
+        return settings.pool();
     }
 
-    Submission<StoredAttempt> newTask(StoredAttempt attempt, TaskContext context) {
-        return site.newTask(attempt, settings.options(), null, context);
+    MethodSettings settings() {
+        return settings;
     }
 
     /** The attempt on whose behalf the current call is made, or null if it is a new call. It is told only once. */
@@ -107,18 +95,16 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
         return attempt;
     }
 
-    @Override
-    public @Nullable Object call(StoredAttempt attempt, Submission<?> task) throws Exception {
-        return attempt.run(() -> {
-            if (entry.bean() == null) {
-                return invoke(null, attempt);
-            }
-            try (InstanceHandle<Object> bean =
-                    Arc.container().instance(Arc.container().bean(entry.bean()))) {
-                // The bean is created first, since that may make new calls of this method.
-                return invoke(ClientProxy.unwrap(bean.get()), attempt);
-            }
-        });
+    @Nullable
+    Object call(StoredAttempt attempt) throws Exception {
+        if (entry.bean() == null) {
+            return invoke(null, attempt);
+        }
+        try (InstanceHandle<Object> bean =
+                Arc.container().instance(Arc.container().bean(entry.bean()))) {
+            // The bean is created first, since that may make new calls of this method.
+            return invoke(ClientProxy.unwrap(bean.get()), attempt);
+        }
     }
 
     private @Nullable Object invoke(@Nullable Object bean, StoredAttempt attempt) throws Exception {
@@ -140,31 +126,5 @@ public final class DurableMethod implements MethodBody<StoredAttempt> {
         } catch (InvocationTargetException e) {
             throw Failures.rethrow(requireNonNull(e.getCause()));
         }
-    }
-
-    @Override
-    public MethodSettings settings() {
-        return settings;
-    }
-
-    @Override
-    public int earlierAttempts(StoredAttempt attempt) {
-        return attempt.claim.task().attempts();
-    }
-
-    @Override
-    public boolean hasNextAttempt(StoredAttempt attempt, Throwable failure) {
-        return attempt.hasNextAttempt(failure);
-    }
-
-    @Override
-    public List<@Nullable Object> arguments(StoredAttempt attempt) {
-        return attempt.arguments();
-    }
-
-    @Override
-    public void ended(StoredAttempt attempt, Outcome outcome, @Nullable Object result) {
-        boolean failed = outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT;
-        attempt.ended(outcome, failed ? (Throwable) result : null);
     }
 }

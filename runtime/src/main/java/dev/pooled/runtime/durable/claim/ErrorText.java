@@ -1,7 +1,7 @@
 package dev.pooled.runtime.durable.claim;
 
-import dev.pooled.runtime.context.Failures;
-import dev.pooled.runtime.engine.Texts;
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.base.Texts;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.stream.Collectors;

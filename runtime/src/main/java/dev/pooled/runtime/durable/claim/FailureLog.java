@@ -3,9 +3,9 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.concurrent.TimeUnit.HOURS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.pooled.runtime.context.Failures;
+import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.context.LogContext;
-import dev.pooled.runtime.engine.Texts;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

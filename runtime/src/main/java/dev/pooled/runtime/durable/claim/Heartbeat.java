@@ -3,9 +3,9 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.ReplicaTable;
-import dev.pooled.runtime.engine.Alarm;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongSupplier;

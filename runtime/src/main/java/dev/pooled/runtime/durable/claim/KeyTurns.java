@@ -3,9 +3,9 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.durable.sql.KeyTable;
-import dev.pooled.runtime.engine.Alarm;
-import dev.pooled.runtime.engine.Texts;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

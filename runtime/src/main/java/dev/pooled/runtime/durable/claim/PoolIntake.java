@@ -1,13 +1,14 @@
 package dev.pooled.runtime.durable.claim;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimRequest;
-import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.pool.Dispatcher;
+import dev.pooled.runtime.pool.ManagedPool;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One pool's side of the claims: whether tasks may be due for it, how many it has room for, and which it holds. */
 final class PoolIntake {
+
+    /** How far ahead of a rate limit tasks are claimed. */
+    private static final long CLAIM_AHEAD_NANOS = MILLISECONDS.toNanos(100);
+
+    private static final int CLAIMS_AT_ONCE = 500;
 
     final SharedRate rate;
 
@@ -66,7 +72,7 @@ final class PoolIntake {
         methods.forEach(method -> this.methods.put(method.id(), method));
         methods.forEach(method -> turns.add(groupOf(method)));
         this.rate = rate;
-        this.engine = methods.get(0).dispatcher().engine();
+        this.engine = methods.get(0).pool().engine();
         this.connectionShare = connectionShare;
     }
 
@@ -79,8 +85,8 @@ final class PoolIntake {
         return engine.pool();
     }
 
-    Dispatcher dispatcher() {
-        return methods.values().iterator().next().dispatcher();
+    ManagedPool pool() {
+        return methods.values().iterator().next().pool();
     }
 
     boolean isPaused() {
@@ -120,7 +126,9 @@ final class PoolIntake {
             return 0;
         }
         int claimed = held.size() - leaving;
-        int free = Math.min(engine.roomForStored(claimed), connectionShare.getAsInt() - claimed);
+        // A crash repeats the tasks whose ends are unwritten too, so all claims count against max-size.
+        int inPool = Math.min(engine.roomForExternal(claimed, CLAIM_AHEAD_NANOS), CLAIMS_AT_ONCE);
+        int free = Math.min(inPool, connectionShare.getAsInt() - claimed);
         int room = free > 0 ? rate.limit(free) : 0;
         synchronized (this) {
             anyDue = room == 0;

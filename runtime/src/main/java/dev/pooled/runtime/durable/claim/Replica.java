@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.Outcome;
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.Database;
@@ -12,10 +13,10 @@ import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.KeyTable;
 import dev.pooled.runtime.durable.sql.RateTable;
 import dev.pooled.runtime.durable.sql.ReplicaTable;
-import dev.pooled.runtime.engine.Alarm;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.invoke.Dispatchers;
-import dev.pooled.runtime.monitor.WatchedPool;
+import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.PoolRegistry;
+import dev.pooled.runtime.pool.StoredBacklog;
 import io.agroal.api.AgroalDataSource;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
@@ -54,7 +56,7 @@ public final class Replica {
             Database database,
             AgroalDataSource application,
             DatabaseThreads threads,
-            Dispatchers dispatchers,
+            PoolRegistry registry,
             PooledConfig config) {
         String id = UUID.randomUUID().toString();
         this.recoverAfter = config.durable().recoverAfter();
@@ -63,7 +65,7 @@ public final class Replica {
                 .filter(method -> config.durable().worker())
                 .collect(Collectors.groupingBy(method -> method.entry().pool()))
                 .forEach((name, ofPool) -> {
-                    WatchedPool pool = dispatchers.watched(name);
+                    ManagedPool pool = registry.get(name);
                     SharedRate rate = new SharedRate(new RateTable(database, name), pool::sharedInterval, threads::now);
                     pools.put(name, new PoolIntake(ofPool, connectionShare(pool, application, config), rate));
                 });
@@ -90,7 +92,7 @@ public final class Replica {
     }
 
     /** A pool that nobody has sized leaves half of the connections to requests. */
-    private static IntSupplier connectionShare(WatchedPool pool, AgroalDataSource application, PooledConfig config) {
+    private static IntSupplier connectionShare(ManagedPool pool, AgroalDataSource application, PooledConfig config) {
         Engine engine = pool.engine();
         if (requireNonNull(config.pools().get(engine.pool())).maxSize().isPresent()) {
             return () -> Integer.MAX_VALUE;
@@ -108,11 +110,22 @@ public final class Replica {
     }
 
     /** Begins to claim, as soon as the database has been set up. */
-    public void start() {
+    public void start(Supplier<Optional<String>> problem) {
         if (!pools.isEmpty()) {
             threads.repeat(DatabaseThreads.HEARTBEAT, Duration.ofNanos(heartbeat.intervalNanos()), this::beat);
             threads.repeat(DatabaseThreads.QUERIES, recoverAfter.multipliedBy(2), this::sweep);
-            pools.values().forEach(pool -> pool.dispatcher().awaitAlso(nanos -> nanosUntilNextRetry(pool, nanos)));
+            pools.values()
+                    .forEach(pool -> pool.pool().setStored(new StoredBacklog() {
+                        @Override
+                        public long nanosUntilNextRetry(long within) {
+                            return untilNextRetry(pool, within);
+                        }
+
+                        @Override
+                        public Optional<String> problem() {
+                            return problem.get();
+                        }
+                    }));
         }
     }
 
@@ -136,7 +149,7 @@ public final class Replica {
     }
 
     /** A pool that cannot claim has nothing to wait for. */
-    private long nanosUntilNextRetry(PoolIntake pool, long within) {
+    private long untilNextRetry(PoolIntake pool, long within) {
         if (pool.isPaused()
                 || threads.isStopped()
                 || !database.isSetUp()

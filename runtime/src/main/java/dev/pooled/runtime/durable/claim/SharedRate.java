@@ -3,8 +3,8 @@ package dev.pooled.runtime.durable.claim;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.RateTable;
-import dev.pooled.runtime.engine.Alarm;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

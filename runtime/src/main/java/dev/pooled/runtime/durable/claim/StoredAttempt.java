@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.Outcome;
 import dev.pooled.StoredTask;
-import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.durable.format.StoredCall;
@@ -13,16 +12,15 @@ import dev.pooled.runtime.durable.format.UnreadableCallException;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.engine.CurrentThread;
-import dev.pooled.runtime.invoke.Call;
+import dev.pooled.runtime.invoke.MethodTask;
 import dev.pooled.runtime.invoke.TransactionGuard;
-import dev.pooled.runtime.pool.Submission;
+import dev.pooled.runtime.scheduler.Traits;
 import io.agroal.api.AgroalDataSource;
 import jakarta.interceptor.InvocationContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -44,8 +42,7 @@ public final class StoredAttempt {
     private final CommitFence fence;
     private final Consumer<StoredAttempt> whenOver;
     private final Supplier<List<@Nullable Object>> reader;
-    private final TaskContext context;
-    private final Submission<StoredAttempt> task;
+    private final InPool task;
 
     /** Empty until the body has begun. Reading them runs the application's code, which must not hold the claims up. */
     private volatile List<@Nullable Object> arguments = List.of();
@@ -67,7 +64,7 @@ public final class StoredAttempt {
         this.method = method;
         this.services = services;
         this.whenOver = whenOver;
-        Contexts contexts = method.dispatcher().contexts();
+        Contexts contexts = method.pool().contexts();
         Supplier<List<@Nullable Object>> read;
         TaskContext loaded;
         try {
@@ -81,16 +78,13 @@ public final class StoredAttempt {
             };
         }
         this.reader = read;
-        this.context = loaded;
-        this.task = method.newTask(this, loaded);
+        this.task = new InPool(loaded);
         this.fence = new CommitFence(claim, task, services.table(), services.application());
     }
 
     /** The task whose body the current thread is in, if that is a stored one. */
     public static Optional<StoredTask> current() {
-        return CurrentThread.task() instanceof Submission<?> running && running.work() instanceof StoredAttempt attempt
-                ? Optional.of(new StoredTaskView(attempt.claim.task(), attempt.method))
-                : Optional.empty();
+        return CurrentThread.task() instanceof InPool running ? Optional.of(running.view()) : Optional.empty();
     }
 
     void start() {
@@ -119,11 +113,10 @@ public final class StoredAttempt {
 
     /** Runs the method's other interceptors and its body. */
     public @Nullable Object proceed(InvocationContext invocation) throws Exception {
-        return Call.proceed(invocation, task, new TransactionGuard(fence));
+        return task.proceed(invocation, new TransactionGuard(fence));
     }
 
-    @Nullable
-    Object run(Callable<@Nullable Object> body) throws Exception {
+    private @Nullable Object runBody() throws Exception {
         synchronized (this) {
             if (hasOutcome.get() || claim.isDone()) {
                 return null;
@@ -140,7 +133,7 @@ public final class StoredAttempt {
             if (diedInLastAttempt()) {
                 throw new IllegalStateException(ClaimTable.REPLICA_GONE);
             }
-            return body.call();
+            return method.call(this);
         } finally {
             leaveBody();
         }
@@ -162,11 +155,12 @@ public final class StoredAttempt {
         return inBody;
     }
 
-    boolean hasNextAttempt(Throwable failure) {
-        return fence.wasRefused()
-                || (!fence.hasEndedTask()
-                        && claim.task().attempts() + 1 < method.entry().attempts()
-                        && (failure instanceof UnreadableCallException || method.isRetriable(failure)));
+    private boolean isRetried(Throwable failure) {
+        // A newer build may be able to read the call, whatever abortOn says.
+        boolean hasNext = failure instanceof UnreadableCallException
+                ? task.attempt() < method.entry().attempts()
+                : method.settings().hasNextAttempt(task.attempt(), failure);
+        return fence.wasRefused() || (hasNext && !fence.hasEndedTask());
     }
 
     /** The failure is null unless the attempt counts as a failed one. */
@@ -211,7 +205,7 @@ public final class StoredAttempt {
                     method.id());
             return fence.endAfterCommit();
         }
-        boolean retried = hasNextAttempt(failure);
+        boolean retried = isRetried(failure);
         services.log().add(this, failure, retried);
         String error = ErrorText.of(failure, method.method());
         if (!retried) {
@@ -226,12 +220,70 @@ public final class StoredAttempt {
     }
 
     Map<String, Object> mdc() {
-        return context.mdc();
+        return task.mdc();
     }
 
     /** Fires {@code TaskFailed}. */
     void announce(Throwable failure) {
-        TaskInfo info = new TaskInfo(method.entry().pool(), method.name(this), arguments, true);
-        method.dispatcher().announceLater(info, failure, context);
+        method.pool().outcomes().announceLater(task, failure);
+    }
+
+    /** The attempt as a task of its pool. */
+    private final class InPool extends MethodTask {
+
+        /** Whether the attempt has failed, and the database keeps the task for another. */
+        private volatile boolean staysStored;
+
+        InPool(TaskContext context) {
+            super(method.settings(), Traits.EXTERNAL, method.settings().options(), context);
+        }
+
+        StoredTask view() {
+            return new StoredTaskView(claim.task(), method);
+        }
+
+        @Override
+        protected @Nullable Object call() throws Exception {
+            return runBody();
+        }
+
+        @Override
+        public List<@Nullable Object> arguments() {
+            return arguments;
+        }
+
+        @Override
+        public int attempt() {
+            return claim.task().attempts() + 1;
+        }
+
+        /** The pool makes none itself. */
+        @Override
+        public boolean hasNextAttempt(Throwable failure) {
+            staysStored = isRetried(failure);
+            return false;
+        }
+
+        /** After any other end it goes on in its database. */
+        @Override
+        public boolean isCountedAs(Outcome outcome) {
+            return outcome == Outcome.SUCCEEDED || (isFailure(outcome) && !staysStored);
+        }
+
+        @Override
+        protected void ended(Outcome outcome, @Nullable Object result) {
+            Throwable failure = isFailure(outcome) ? (Throwable) result : null;
+            try {
+                if (failure != null && !isCounted()) {
+                    pool().outcomes().attemptFailed(signature(), outcome, failure);
+                }
+            } finally {
+                StoredAttempt.this.ended(outcome, failure);
+            }
+        }
+
+        private static boolean isFailure(Outcome outcome) {
+            return outcome == Outcome.FAILED || outcome == Outcome.TIMED_OUT;
+        }
     }
 }

@@ -1,8 +1,8 @@
 package dev.pooled.runtime.durable.claim;
 
 import dev.pooled.Outcome;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.durable.sql.ClaimTable;
-import dev.pooled.runtime.engine.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ record Takeovers(ClaimTable table, Map<String, DurableMethod> methods, Duration 
         if (method != null) {
             RuntimeException failure = new IllegalStateException(ClaimTable.REPLICA_GONE);
             tasks.forEach(task ->
-                    method.dispatcher().noteRetriedFailure(method.settings().signature(), Outcome.FAILED, failure));
+                    method.pool().outcomes().attemptFailed(method.settings().signature(), Outcome.FAILED, failure));
         }
     }
 }

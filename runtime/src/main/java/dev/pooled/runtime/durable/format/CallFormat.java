@@ -2,8 +2,8 @@ package dev.pooled.runtime.durable.format;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.context.StoredContext;
-import dev.pooled.runtime.engine.Texts;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;

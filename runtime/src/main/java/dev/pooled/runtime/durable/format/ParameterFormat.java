@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import dev.pooled.runtime.engine.Texts;
+import dev.pooled.runtime.base.Texts;
 import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Parameter;

@@ -14,7 +14,7 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.type.CollectionType;
-import dev.pooled.runtime.engine.Texts;
+import dev.pooled.runtime.base.Texts;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;

@@ -1,0 +1,8 @@
+package dev.pooled.runtime.base;
+
+/** Whether a thread has a transaction, and whether that can still commit. */
+public enum TransactionState {
+    NONE,
+    ACTIVE,
+    ROLLBACK_ONLY
+}

@@ -1,0 +1,73 @@
+package dev.pooled.runtime.scheduler;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Marks <em>follow-up work</em>: what a task sets off from its thread, from its stages or from callbacks that carry its
+ * context. Each task has one. It holds nothing of the task, so a callback can keep it for any length of time.
+ */
+public final class Origin {
+
+    /** Written under the lock of the task's pool, and read without it. */
+    boolean finished;
+
+    /** The pool that has started the task. */
+    @Nullable
+    String pool;
+
+    /** The lane whose key the task holds, or its parent does. Null once the task has ended. */
+    volatile @Nullable Lane key;
+
+    /** That of the task itself, if this one counts only {@link #untilFinished}. */
+    private final @Nullable Origin original;
+
+    Origin(@Nullable Origin original) {
+        this.original = original;
+    }
+
+    /** For follow-up work whose task is not known. */
+    public static Origin unknown() {
+        return new Origin(null);
+    }
+
+    /** For callbacks that can go on for ever, such as those of a ticker. They count only while the task is unfinished. */
+    public Origin untilFinished() {
+        return original == null ? new Origin(this) : this;
+    }
+
+    public boolean hasLapsed() {
+        return original != null && original.finished;
+    }
+
+    /** Whether the task's outcome has been delivered. The answer may be a little out of date. */
+    public boolean isFinished() {
+        return ofTask().finished;
+    }
+
+    /** Null until the task has started. */
+    public @Nullable String pool() {
+        return ofTask().pool;
+    }
+
+    public boolean holdsKey() {
+        return ofTask().key != null;
+    }
+
+    public boolean holdsKeyOf(Task other) {
+        return other.lane != null && ofTask().key == other.lane;
+    }
+
+    /** For another caller's callback, which follows from the task but does not hold its key. */
+    public Origin withoutKey() {
+        if (!holdsKey()) {
+            return this;
+        }
+        Origin keyless = unknown();
+        keyless.pool = pool();
+        return keyless;
+    }
+
+    private Origin ofTask() {
+        return original == null ? this : original;
+    }
+}
