@@ -15,9 +15,10 @@ import org.openqa.selenium.chrome.ChromeOptions;
 /** Headless Chromium, with a way to look into shadow roots. */
 final class Browser implements AutoCloseable {
 
+    /** It leaves out Quarkus's own log, which shows the message of any logged exception as HTML. */
     private static final String FIND_ALL = """
             const find = (root) => [...root.querySelectorAll(arguments[0]),
-                ...[...root.querySelectorAll('*')].filter((e) => e.shadowRoot).flatMap((e) => find(e.shadowRoot))];
+                ...[...root.querySelectorAll('*')].filter((e) => e.shadowRoot && e.localName !== 'qwc-server-log').flatMap((e) => find(e.shadowRoot))];
             return find(document);
             """;
 

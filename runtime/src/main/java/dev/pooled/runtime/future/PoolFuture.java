@@ -17,6 +17,8 @@ import java.util.function.UnaryOperator;
  */
 public class PoolFuture<T> extends ContextualFuture<T> {
 
+    private static final StackWalker CALLERS = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
     public PoolFuture(FuturePool pool) {
         super(pool);
     }
@@ -62,6 +64,15 @@ public class PoolFuture<T> extends ContextualFuture<T> {
     @Override
     public final Executor defaultExecutor() {
         return pool;
+    }
+
+    /** The JDK calls this on a stage that it combines with a plain future, and leaves no other sign of taking a failure that is there already. */
+    @Override
+    public CompletableFuture<T> toCompletableFuture() {
+        if (hasFailed() && !hasStages && CALLERS.getCallerClass() == CompletableFuture.class) {
+            markRead();
+        }
+        return this;
     }
 
     /** The JDK's minimal stage would drop the context. */

@@ -35,8 +35,6 @@ abstract class ReadableFuture<T> extends LinkedFuture<T> {
     @SuppressWarnings("UnnecessaryLambda")
     private static final Runnable READ = () -> {};
 
-    private static final StackWalker CALLERS = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
-
     /** A spin yields, which could overrun a timeout that is shorter than this. */
     private static final long SHORTEST_TIMEOUT_TO_SPIN = MILLISECONDS.toNanos(1);
 
@@ -193,16 +191,6 @@ abstract class ReadableFuture<T> extends LinkedFuture<T> {
             throw new IllegalStateException("The task was cancelled", cancelled);
         }
         throw new IllegalStateException("The task has not failed");
-    }
-
-    /** The JDK calls this on a stage that it combines with a plain future, and takes a failure that is there already without a trace. */
-    @Override
-    public CompletableFuture<T> toCompletableFuture() {
-        if (hasFailed() && !hasStages && CALLERS.getCallerClass() == CompletableFuture.class) {
-            markRead();
-        }
-
-        return this;
     }
 
     @Override

@@ -24,7 +24,7 @@ final class AlarmThread {
     private volatile Slot[] alarms = {};
     private volatile boolean closed;
 
-    /** The consumer is told when an action begins to fail, and must not throw. */
+    /** The consumer is told when an action begins to fail. */
     AlarmThread(LongSupplier clock, ThreadFactory threads, Consumer<Throwable> faults) {
         this.clock = clock;
         this.faults = faults;
@@ -121,8 +121,17 @@ final class AlarmThread {
                 ringBy(clock.getAsLong() + RETRY_NANOS);
                 if (!failing) {
                     failing = true;
-                    faults.accept(error);
+                    report(error);
                 }
+            }
+        }
+
+        @SuppressWarnings("EmptyCatch")
+        private void report(Throwable error) {
+            try {
+                faults.accept(error);
+            } catch (Throwable ignored) {
+                // With a full heap even a constant message may be out of reach, and the thread has to go on.
             }
         }
     }

@@ -25,6 +25,9 @@ public final class CallbackThreads implements Executor {
     private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(10);
     private static final long KEEP_ALIVE_NANOS = SECONDS.toNanos(5);
 
+    /** A constant is made when the class is loaded, and a literal only when it is first used, maybe with a full heap. */
+    private static final String FAILED = "A callback of a pool failed";
+
     private record Waiting(Runnable callback, long since) {}
 
     private final Host host;
@@ -129,7 +132,7 @@ public final class CallbackThreads implements Executor {
             try {
                 more = runNext();
             } catch (Throwable failure) {
-                host.report("A callback of a pool failed", failure);
+                host.report(FAILED, failure);
             }
         }
     }

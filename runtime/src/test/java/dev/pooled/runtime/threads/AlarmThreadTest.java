@@ -51,4 +51,24 @@ class AlarmThreadTest {
         assertThat(runs.await(30, SECONDS)).isTrue();
         assertThat(faults).singleElement().isInstanceOf(OutOfMemoryError.class);
     }
+
+    @Test
+    void itGoesOnThoughAFailureCannotBeReported() throws InterruptedException {
+        AlarmThread mute = new AlarmThread(() -> System.nanoTime() - epoch, Thread::new, error -> {
+                    throw new OutOfMemoryError();
+                })
+                .start();
+        CountDownLatch runs = new CountDownLatch(2);
+        try {
+            mute.newAlarm(() -> {
+                        runs.countDown();
+                        throw new OutOfMemoryError();
+                    })
+                    .ringBy(0);
+
+            assertThat(runs.await(30, SECONDS)).isTrue();
+        } finally {
+            mute.close();
+        }
+    }
 }
