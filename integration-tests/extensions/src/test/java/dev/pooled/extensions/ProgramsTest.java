@@ -1,20 +1,20 @@
 package dev.pooled.extensions;
 
-import static dev.pooled.durable.Database.eventually;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.pooled.Outcome;
 import dev.pooled.Pool;
 import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
-import io.quarkus.arc.Arc;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.test.junit.QuarkusTest;
 import io.smallrye.mutiny.Uni;
+import jakarta.enterprise.context.ContextNotActiveException;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.transaction.Status;
@@ -76,7 +76,9 @@ class ProgramsTest extends Harness {
             assertThat(pools.awaitIdle(PATIENCE))
                     .as("program %d ends: %s", seed, new Standstill(pools))
                     .isTrue();
-            assertThat(faults).as("program %d", seed).isEmpty();
+            if (!faults.isEmpty()) {
+                throw new AssertionError("program " + seed, faults.peek());
+            }
             eventually(() ->
                     assertThat(unfinished).as("all that was called has run").hasValue(0));
         }
@@ -192,8 +194,10 @@ class ProgramsTest extends Harness {
 
         private void seesNoOtherUser() {
             assertThat(MDC.get("user")).isIn(null, user);
-            if (Arc.container().requestContext().isActive()) {
-                assertThat(tenant.name()).isIn("none", user);
+            // Quarkus gives a Mutiny callback its caller's request scope, which may end at any moment.
+            Throwable fault = catchThrowable(() -> assertThat(tenant.name()).isIn("none", user));
+            if (fault != null && !(fault instanceof ContextNotActiveException)) {
+                faults.add(fault);
             }
         }
 

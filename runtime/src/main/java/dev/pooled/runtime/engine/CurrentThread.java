@@ -55,7 +55,7 @@ public final class CurrentThread {
 
     /** Gives it a task's origin for a callback, unless the task is finished, and returns what undoes that. */
     public static Runnable resume(@Nullable Origin origin) {
-        return origin == null || origin.isFinished() ? () -> {} : actFor(origin.untilFinished());
+        return origin == null || origin.isFinished() ? () -> {} : actFor(origin.untilFinished(origin()));
     }
 
     /** Runs the action of a stage, for the origin that its thread had when it attached the stage. */
@@ -65,8 +65,9 @@ public final class CurrentThread {
         thread.enter();
         thread.stages++;
         try {
-            boolean hasAttacher = attacher != null && !attacher.hasLapsed();
-            thread.origin = hasAttacher ? attacher : outer == null ? null : outer.withoutKey();
+            Origin own = Origin.current(attacher);
+            Origin lent = thread.liveOrigin();
+            thread.origin = own != null ? own : lent == null ? null : lent.withoutKey();
             return action.get();
         } finally {
             thread.origin = outer;

@@ -79,7 +79,7 @@ final class ThreadState {
     /** The origin of whatever the thread submits, or null if that is not follow-up work. */
     @Nullable
     Origin liveOrigin() {
-        return origin == null || origin.hasLapsed() ? null : origin;
+        return Origin.current(origin);
     }
 
     /** Null unless the thread is a worker of this very engine. */

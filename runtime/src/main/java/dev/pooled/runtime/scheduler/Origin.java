@@ -21,22 +21,33 @@ public final class Origin {
     /** That of the task itself, if this one counts only {@link #untilFinished}. */
     private final @Nullable Origin original;
 
-    Origin(@Nullable Origin original) {
+    /** What counts in its place after that. */
+    private final @Nullable Origin afterwards;
+
+    Origin() {
+        this(null, null);
+    }
+
+    private Origin(@Nullable Origin original, @Nullable Origin afterwards) {
         this.original = original;
+        this.afterwards = afterwards;
     }
 
     /** For follow-up work whose task is not known. */
     public static Origin unknown() {
-        return new Origin(null);
+        return new Origin();
     }
 
     /** For callbacks that can go on for ever, such as those of a ticker. They count only while the task is unfinished. */
-    public Origin untilFinished() {
-        return original == null ? new Origin(this) : this;
+    public Origin untilFinished(@Nullable Origin then) {
+        return new Origin(ofTask(), then);
     }
 
-    public boolean hasLapsed() {
-        return original != null && original.finished;
+    /** The one that counts now, if any. */
+    public static @Nullable Origin current(@Nullable Origin origin) {
+        return origin != null && origin.original != null && origin.original.finished
+                ? current(origin.afterwards)
+                : origin;
     }
 
     /** Whether the task's outcome has been delivered. The answer may be a little out of date. */

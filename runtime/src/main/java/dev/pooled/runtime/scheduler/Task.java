@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Task extends IntrusiveList.Node<Task> implements TaskHooks {
 
     /** Marks the work that this task sets off. */
-    public final Origin origin = new Origin(null);
+    public final Origin origin = new Origin();
 
     /** The error that kept a thread from moving the task on, for {@link Recovery}. That thread may be unable to call a setter. */
     public volatile @Nullable Throwable error;
