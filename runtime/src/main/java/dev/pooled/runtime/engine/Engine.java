@@ -25,7 +25,6 @@ import dev.pooled.runtime.scheduler.Snapshot;
 import dev.pooled.runtime.scheduler.Task;
 import dev.pooled.runtime.scheduler.Waiter;
 import dev.pooled.runtime.scheduler.Worker;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -266,7 +265,7 @@ public final class Engine {
         }
     }
 
-    /** How many more {@link Trait#EXTERNAL} tasks could start within some time, beside those that are outstanding. */
+    /** How many more external tasks could start within some time, beside those that are outstanding. */
     public int roomForExternal(int outstanding, long nanos) {
         return update(rules -> rules.roomForExternal(outstanding, nanos));
     }
@@ -291,7 +290,7 @@ public final class Engine {
         change(rules -> rules.setRates(rates, host.now()));
     }
 
-    /** From now on, accepts only {@link Origin follow-up work}, and makes only the retries that fall due within this time. */
+    /** From now on, accepts only follow-up work, and makes only the retries that fall due within this time. */
     public void drain(long nanos) {
         change(rules -> rules.shutdown.drain(Alarm.after(host.now(), nanos)));
     }
@@ -336,24 +335,6 @@ public final class Engine {
             change(rules -> rules.waiters.removeForIdle(waiter));
         }
         return waiter.isReleased();
-    }
-
-    /** Waits until all are idle at one moment: each was found idle, and none has accepted anything meanwhile. */
-    public static boolean awaitIdle(Collection<Engine> engines, long nanos) {
-        long start = System.nanoTime();
-        LongSupplier accepted = () -> engines.stream()
-                .mapToLong(engine -> engine.update(Scheduler::accepted))
-                .sum();
-        do {
-            long before = accepted.getAsLong();
-            if (!engines.stream().allMatch(engine -> engine.awaitIdle(nanos - (System.nanoTime() - start)))) {
-                return false;
-            }
-            if (accepted.getAsLong() == before) {
-                return true;
-            }
-        } while (System.nanoTime() - start < nanos);
-        return false;
     }
 
     /** Keeps the pool from counting as idle until the returned action is run. */

@@ -8,6 +8,7 @@ import dev.pooled.PoolStopped;
 import dev.pooled.TaskInfo;
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Engines;
 import dev.pooled.runtime.scheduler.Activity;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ public final class Drain {
         do {
             engines.forEach(this::writeOffExitingThreads);
             left = timeoutNanos - (System.nanoTime() - start);
-        } while (!Engine.awaitIdle(engines, Math.min(left, EXIT_CHECK_NANOS))
+        } while (!Engines.awaitIdle(engines, Math.min(left, EXIT_CHECK_NANOS))
                 && left > EXIT_CHECK_NANOS
                 && !Thread.currentThread().isInterrupted());
     }
@@ -103,7 +104,7 @@ public final class Drain {
         List<PoolStopped> stopped = engines.stream()
                 .map(engine -> new PoolStopped(engine.pool(), List.copyOf(abandonedBy(engine))))
                 .toList();
-        Engine.awaitIdle(engines, GRACE_NANOS);
+        Engines.awaitIdle(engines, GRACE_NANOS);
         engines.stream().filter(engine -> !abandonedBy(engine).isEmpty()).forEach(this::warn);
         stopped.forEach(events);
     }

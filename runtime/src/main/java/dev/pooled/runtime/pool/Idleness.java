@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.engine.Engines;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -20,14 +21,14 @@ final class Idleness {
         List<Engine> engines = pools.stream().map(ManagedPool::engine).toList();
         long start = System.nanoTime();
         LongSupplier left = () -> Math.max(NANOSECONDS.convert(timeout), 0) - (System.nanoTime() - start);
-        while (Engine.awaitIdle(engines, left.getAsLong())) {
+        while (Engines.awaitIdle(engines, left.getAsLong())) {
             long wait = pools.stream()
                     .mapToLong(pool -> pool.stored().nanosUntilNextRetry(left.getAsLong()))
                     .min()
                     .orElse(Alarm.NEVER);
             if (wait == Alarm.NEVER) {
                 // A retry that has just ended may have set off other work.
-                return Engine.awaitIdle(engines, left.getAsLong());
+                return Engines.awaitIdle(engines, left.getAsLong());
             }
             LockSupport.parkNanos(Math.min(wait, left.getAsLong()));
             if (left.getAsLong() <= 0 || Thread.currentThread().isInterrupted()) {

@@ -206,7 +206,7 @@ class WorkersTest {
         assertThat(rig.engine.hold(task)).isFalse();
 
         assertThat(task.outcome()).isEqualTo(Outcome.REJECTED);
-        assertThat(Engine.awaitIdle(List.of(rig.engine), 0)).isTrue();
+        assertThat(Engines.awaitIdle(List.of(rig.engine), 0)).isTrue();
     }
 
     @Test
