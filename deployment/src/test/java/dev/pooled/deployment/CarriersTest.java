@@ -93,6 +93,23 @@ class CarriersTest {
         assertThat(failureOf(pool.completedFuture(1).thenApply(one -> "ran"))).hasMessage(method);
     }
 
+    /** As when a scheduler attaches its stage while the task's thread ends the scheduler's request. */
+    @ParameterizedTest
+    @ValueSource(strings = {"first", "decorated"})
+    void aRequestThatEndsDuringTheCaptureFailsNothing(String reader) {
+        state.values().put(reader, "ends");
+
+        assertThat(pool.completedFuture(1).thenApply(one -> "ran")).isCompletedWithValue("ran");
+    }
+
+    /** Ends the request between a reader's check and its use, if that is asked for. */
+    static String read(State state, String name) {
+        if ("ends".equals(state.values().get(name))) {
+            Arc.container().requestContext().destroy();
+        }
+        return state.values().get(name);
+    }
+
     @RequestScoped
     static class State {
         private final Map<String, String> values = new HashMap<>();
@@ -112,7 +129,7 @@ class CarriersTest {
 
         @Override
         public Map<String, String> capture() {
-            String value = state.values().get(name());
+            String value = read(state, name());
             return value == null ? Map.of() : Map.of("value", unless("capture", value));
         }
 
@@ -153,8 +170,7 @@ class CarriersTest {
 
         @Override
         public Runnable decorate(Runnable task) {
-            String value =
-                    Arc.container().requestContext().isActive() ? state.values().get("decorated") : null;
+            String value = Arc.container().requestContext().isActive() ? read(state, "decorated") : null;
             return value == null
                     ? task
                     : () -> {

@@ -88,7 +88,7 @@ final class PoolAssembly {
 
         if (!settings.reloadInterval().isZero()) {
             LimitsReloader reloader = new LimitsReloader(pools, catalog, config, settings.reloadFile(), threads::now);
-            reloader.run();
+            reloader.start();
             threads.repeat("reload", settings.reloadInterval(), reloader);
         }
         threads.repeat("monitor", settings.monitorInterval(), monitor::check);

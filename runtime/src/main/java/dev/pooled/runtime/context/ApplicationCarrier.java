@@ -46,6 +46,10 @@ record ApplicationCarrier(String name, TaskContextCarrier carrier, ManagedContex
         try {
             return load(store());
         } catch (Throwable failure) {
+            if (!requestScope.isActive()) {
+                // Another thread has ended the request meanwhile, so the call counts as one from outside a request.
+                return ScopeSnapshot.EMPTY;
+            }
             // The task must not run without this context, and its caller expects a failure to come from the task.
             return new ScopeSnapshot(() -> {
                 throw Failures.<RuntimeException>rethrow(failure);

@@ -74,9 +74,21 @@ public final class Contexts {
             snapshots[0] = snapshotOf(loader);
         }
         for (int i = 0; i < carriers.length; i++) {
-            snapshots[first + i] = carriers[i].capture();
+            snapshots[first + i] = captureFrom(carriers[i]);
         }
         return snapshots;
+    }
+
+    /** Another thread can end the caller's request at any moment. The carrier then finds no request at its second try. */
+    private ThreadContextSnapshot captureFrom(Carrier carrier) {
+        try {
+            return carrier.capture();
+        } catch (RuntimeException failure) {
+            if (requestScope.isActive()) {
+                throw failure;
+            }
+            return carrier.capture();
+        }
     }
 
     /** The runner gives the thread its own loader back. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.pooled.TaskDecorator;
 import dev.pooled.runtime.base.Failures;
 import io.quarkus.arc.ClientProxy;
+import jakarta.enterprise.context.ContextNotActiveException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -25,19 +26,27 @@ public final class Decoration {
 
     /** Applies decorators, given innermost first. If one throws, the task will fail with that exception. */
     public static Decoration by(List<TaskDecorator> decorators) {
-        Runnable task = Decoration::runBody;
         try {
-            for (TaskDecorator decorator : decorators) {
-                task = requireNonNull(
-                        decorator.decorate(task),
-                        () -> ClientProxy.unwrap(decorator).getClass().getSimpleName() + "#decorate returned null");
+            try {
+                return new Decoration(decorate(decorators));
+            } catch (ContextNotActiveException requestHasJustEnded) {
+                return new Decoration(decorate(decorators));
             }
         } catch (Throwable failure) {
-            task = () -> {
+            return new Decoration(() -> {
                 throw Failures.<RuntimeException>rethrow(failure);
-            };
+            });
         }
-        return new Decoration(task);
+    }
+
+    private static Runnable decorate(List<TaskDecorator> decorators) {
+        Runnable task = Decoration::runBody;
+        for (TaskDecorator decorator : decorators) {
+            task = requireNonNull(
+                    decorator.decorate(task),
+                    () -> ClientProxy.unwrap(decorator).getClass().getSimpleName() + "#decorate returned null");
+        }
+        return task;
     }
 
     public @Nullable Object around(Callable<@Nullable Object> body) {

@@ -10,6 +10,7 @@ import dev.pooled.runtime.config.PooledConfig;
 import dev.pooled.runtime.config.PooledConfigBuilder;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.scheduler.EngineSettings;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -57,35 +59,53 @@ public final class LimitsReloader implements Runnable {
         read(live.open());
     }
 
+    /**
+     * Applies the file before the first task runs.
+     *
+     * @throws ConfigurationException if it is bad, since the replica would else start without a pause or a limit that it asks for
+     */
+    public void start() {
+        Set<String> warnings = new LinkedHashSet<>();
+        reload(warnings).ifPresent(error -> {
+            throw new ConfigurationException("quarkus.pooled.reload-file cannot be used. " + error);
+        });
+        warnOnce(warnings);
+    }
+
     @Override
     public void run() {
-        Set<String> problems = new LinkedHashSet<>();
+        Set<String> warnings = new LinkedHashSet<>();
+        reload(warnings).ifPresent(error -> warnings.add("The pools keep their limits. " + error));
+        warnOnce(warnings);
+    }
+
+    /** Returns why the file or the sources could not be applied, if so. */
+    private Optional<String> reload(Set<String> warnings) {
         try {
-            if (file != null) {
-                problems.addAll(file.refresh());
-            }
             List<ConfigSource> sources = live.open();
             if (file != null) {
+                warnings.addAll(file.refresh());
                 sources.add(file.source());
             }
             PooledConfig config = read(sources);
-            if (live.wereSlow()) {
-                problems.add("The pools keep their limits, because a config source is slow or down");
-            } else {
-                // All are checked before any is applied.
-                Map<ManagedPool, PoolSettings> settings = new LinkedHashMap<>();
-                pools.forEach(pool -> settings.put(pool, PoolSettings.of(pool.name(), catalog, config)));
-                settings.forEach(this::applyIfChanged);
-            }
+            warnings.addAll(live.problems());
+            // All are checked before any is applied.
+            Map<ManagedPool, PoolSettings> settings = new LinkedHashMap<>();
+            pools.forEach(pool -> settings.put(pool, PoolSettings.of(pool.name(), catalog, config)));
+            settings.forEach(this::applyIfChanged);
+            return file == null ? Optional.empty() : file.error();
         } catch (ConfigValidationException invalid) {
-            problems.add(IntStream.range(0, invalid.getProblemCount())
+            return Optional.of(IntStream.range(0, invalid.getProblemCount())
                     .mapToObj(index -> Texts.forLog(invalid.getProblem(index).getMessage()))
-                    .collect(Collectors.joining(" ", "The pools keep their limits. ", "")));
+                    .collect(Collectors.joining(" ")));
         } catch (RuntimeException failure) {
-            problems.add("The pools keep their limits, because the configuration could not be read: " + failure);
+            return Optional.of("The configuration could not be read: " + failure);
         }
-        problems.stream().filter(problem -> !complaints.contains(problem)).forEach(LOG::warn);
-        complaints = problems;
+    }
+
+    private void warnOnce(Set<String> warnings) {
+        warnings.stream().filter(warning -> !complaints.contains(warning)).forEach(LOG::warn);
+        complaints = warnings;
     }
 
     private PooledConfig read(List<ConfigSource> sources) {

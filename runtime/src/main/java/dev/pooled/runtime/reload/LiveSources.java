@@ -7,6 +7,9 @@ import dev.pooled.runtime.pool.ManagedPool;
 import io.smallrye.config.PropertiesConfigSource;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,11 +37,8 @@ final class LiveSources {
     private static final Pattern OF_SMALLRYE =
             Pattern.compile("(smallrye\\.config\\.|mp\\.config\\.|config_ordinal).*");
 
-    /**
-     * A source that cannot reach its server may give up after some retries and answer "not set", as ZooKeeper's does.
-     * Only the time that it took tells that from a key that was removed.
-     */
-    private static final long TRUSTED_ANSWER_NANOS = SECONDS.toNanos(2);
+    /** A source that takes longer is probably retrying its server, and is asked nothing more in that reading. */
+    private static final long PATIENCE_NANOS = SECONDS.toNanos(2);
 
     private final Config config;
     private final LongSupplier clock;
@@ -49,8 +49,11 @@ final class LiveSources {
     /** What the first reading found. A key that is removed later returns to that. */
     private final Map<String, String> atStartup = new HashMap<>();
 
+    /** The values that each source has given, and has not been seen to remove. */
+    private final IdentityHashMap<ConfigSource, Map<String, String>> lastAnswers = new IdentityHashMap<>();
+
+    private final Set<String> problems = new LinkedHashSet<>();
     private int readings;
-    private boolean slow;
 
     LiveSources(Config config, List<ManagedPool> pools, LongSupplier clock) {
         this.config = config;
@@ -62,7 +65,7 @@ final class LiveSources {
     /** The sources for one reading. */
     List<ConfigSource> open() {
         readings++;
-        slow = false;
+        problems.clear();
         List<ConfigSource> sources = new ArrayList<>();
         sources.add(new PropertiesConfigSource(threads, "start-up", Integer.MAX_VALUE));
         sources.add(new PropertiesConfigSource(Map.copyOf(atStartup), "start-up", Integer.MIN_VALUE + 1));
@@ -74,9 +77,9 @@ final class LiveSources {
         return sources;
     }
 
-    /** Whether the last reading was cut short, and so must not be used. */
-    boolean wereSlow() {
-        return slow;
+    /** What was wrong with the sources in the last reading. */
+    Set<String> problems() {
+        return problems;
     }
 
     /** The key of a pool's setting that can change, with or without a profile before it. */
@@ -100,27 +103,47 @@ final class LiveSources {
     private final class Reading implements ConfigSource {
 
         private final ConfigSource source;
-        private final Map<String, Optional<String>> answers = new HashMap<>();
+        private final Set<String> asked = new HashSet<>();
+
+        private final Map<String, String> last;
+        private boolean isDown;
 
         Reading(ConfigSource source) {
             this.source = source;
+            this.last = lastAnswers.computeIfAbsent(source, first -> new HashMap<>());
         }
 
         @Override
         public @Nullable String getValue(String name) {
-            return slow || !isRead(name)
-                    ? null
-                    : answers.computeIfAbsent(name, this::ask).orElse(null);
+            if (isRead(name) && !isDown && asked.add(name)) {
+                ask(name);
+            }
+            return last.get(name);
         }
 
-        private Optional<String> ask(String name) {
+        private void ask(String name) {
             long start = clock.getAsLong();
             String value = source.getValue(name);
-            slow = clock.getAsLong() - start > TRUSTED_ANSWER_NANOS;
-            if (readings == 1 && value != null) {
-                atStartup.put(name, value);
+            isDown = clock.getAsLong() - start > PATIENCE_NANOS
+                    || (value == null && last.containsKey(name) && !hasRemoved(name));
+            if (value != null) {
+                last.put(name, value);
+                if (readings == 1) {
+                    atStartup.put(name, value);
+                }
+            } else if (!isDown) {
+                last.remove(name);
             }
-            return Optional.ofNullable(value);
+            if (isDown) {
+                problems.add("The config source " + getName()
+                        + " is slow or down, or has no keys left. Its last values stand.");
+            }
+        }
+
+        /** A source that is down may answer that a key is not set, as ZooKeeper's does. But it then lists no other key. */
+        private boolean hasRemoved(String name) {
+            Set<String> names = source.getPropertyNames();
+            return !names.isEmpty() && !names.contains(name);
         }
 
         @Override

@@ -9,6 +9,7 @@ import io.smallrye.config.PropertiesConfigSource;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +20,9 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.jspecify.annotations.Nullable;
 
 /** The last readable content of {@code reload-file}. */
 final class ReloadFile {
@@ -27,12 +30,16 @@ final class ReloadFile {
     /** A file that is written in place is empty or cut short for a moment, so a change must last this long. */
     private static final long SETTLING_NANOS = MILLISECONDS.toNanos(50);
 
+    private static final Pattern YAML_PARENT =
+            Pattern.compile("(?im)^\\W*quarkus[\\w.\"-]*:\\s*(#.*)?\\R\\s*^[ \\t]+\\S");
+
     private final Path path;
 
     private final Set<String> pools;
     private String text = "";
     private Map<String, String> values = Map.of();
     private List<String> strayKeys = List.of();
+    private @Nullable String error;
 
     ReloadFile(Path path, Set<String> pools) {
         this.path = path;
@@ -44,8 +51,14 @@ final class ReloadFile {
         return new PropertiesConfigSource(values, path.toString(), Integer.MAX_VALUE);
     }
 
-    /** Reads the file again, and returns what is wrong with it. */
+    /** Why the file could not be read last time, if so. */
+    Optional<String> error() {
+        return Optional.ofNullable(error);
+    }
+
+    /** Reads the file again, and returns any warnings. One that is missing is no error, since it may be mounted later. */
     List<String> refresh() {
+        error = null;
         try {
             String current = Files.readString(path);
             if (!current.equals(text)) {
@@ -55,20 +68,25 @@ final class ReloadFile {
                 }
             }
             return strayKeys;
+        } catch (NoSuchFileException e) {
+            return List.of("The pools keep their limits, because " + path + " could not be read: " + e);
         } catch (IOException | IllegalArgumentException e) {
-            return List.of("The pools keep their limits, because " + path
-                    + " could not be read as a properties file in UTF-8: " + e);
+            error = path + " could not be read as a properties file in UTF-8: " + e;
+            return List.of();
         }
     }
 
     private void parse(String content) throws IOException {
         Properties properties = new Properties();
         properties.load(new StringReader(content.replace("\uFEFF", "")));
+        if (YAML_PARENT.matcher(content).find()) {
+            throw new IllegalArgumentException(
+                    "It is nested YAML. Write each key in full, as in quarkus.pooled.mail.paused=true");
+        }
         Map<String, String> usable = new HashMap<>();
         List<String> complaints = new ArrayList<>();
         for (String key : new TreeSet<>(properties.stringPropertyNames())) {
-            Optional<String> complaint =
-                    PoolNames.essence(key).contains("quarkuspooled") ? complaintAbout(key) : Optional.empty();
+            Optional<String> complaint = isMeantForPools(key) ? complaintAbout(key) : Optional.empty();
             String value = properties.getProperty(key).replace("\"", "");
             complaint.ifPresent(complaints::add);
             if (complaint.isEmpty() && !value.isBlank()) {
@@ -78,6 +96,16 @@ final class ReloadFile {
         values = usable;
         strayKeys = complaints;
         text = content;
+    }
+
+    /** Any other key may be Spring's, or what an expression refers to. */
+    private boolean isMeantForPools(String key) {
+        String letters = PoolNames.essence(key);
+        return letters.contains("quarkuspool")
+                || pools.stream()
+                        .anyMatch(pool -> LiveSources.SETTINGS.stream()
+                                .anyMatch(setting -> letters.endsWith(PoolNames.essence("pooled" + pool + setting))
+                                        || letters.equals(PoolNames.essence(pool + setting))));
     }
 
     private Optional<String> complaintAbout(String key) {

@@ -2,6 +2,7 @@ package dev.pooled.runtime.reload;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pooled.PoolLimits;
 import dev.pooled.runtime.config.PoolCatalog;
@@ -10,6 +11,7 @@ import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Rig;
 import dev.pooled.runtime.monitor.LogLines;
 import dev.pooled.runtime.pool.ManagedPool;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -132,7 +134,7 @@ class LimitsReloaderTest {
         assertThat(reload()).isEqualTo(new PoolLimits(5, 5, 1));
 
         Files.writeString(file, "");
-        centre.clear();
+        centre.remove(MAX);
         assertThat(reload()).isEqualTo(AT_START);
     }
 
@@ -177,6 +179,53 @@ class LimitsReloaderTest {
 
         assertThat(reload().maxSize()).isEqualTo(5);
         assertThat(log.lines).hasSize(2).last().asString().contains("slow or down");
+    }
+
+    @Test
+    void norIsOneThatIsDownAndAnswersAtOnce() throws IOException {
+        centre.putAll(Map.of(MAX, "5", "quarkus.pooled.test.paused", "true"));
+        reload();
+        centre.clear();
+        Files.writeString(file, "quarkus.pooled.test.queue-capacity=1");
+
+        assertThat(reload()).isEqualTo(new PoolLimits(5, 5, 1));
+        assertThat(pool.isPaused()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                MAX + "=many",
+                "quarkus:\r\n  pooled:\r\n    test:\r\n      paused: true",
+                "---\nquarkus.pooled: # pools\n\n  test.paused: true",
+                MAX + "=\\u12"
+            })
+    void aBadFileStopsTheStart(String content) throws IOException {
+        Files.writeString(file, content);
+
+        assertThatThrownBy(reloader::start)
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("reload-file cannot be used");
+    }
+
+    @Test
+    void aFileThatIsNotThereYetDoesNot() throws IOException {
+        Files.delete(file);
+
+        reloader.start();
+
+        assertThat(log.lines).singleElement().asString().contains("NoSuchFileException");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"quarkus.pool.test.paused", "qarkus.pooled.test.paused", "pooled.test.paused", "test.paused"})
+    void aKeyThatIsNearlyOursIsNamed(String key) throws IOException {
+        Files.writeString(file, key + "=true\nquarkus.datasource.jdbc.max-size=1");
+
+        reload();
+
+        assertThat(log.lines).singleElement().asString().contains(key + " in ", "has no effect");
     }
 
     private PoolLimits reload() {
