@@ -236,6 +236,28 @@ class StartUpTest {
     }
 
     @Test
+    void aLockedRowKeepsNoOtherFromChangingPools() throws Exception {
+        cluster.start("quarkus.pooled.work.paused=true")
+                .tell("inLine 1")
+                .tell("inLine 2")
+                .tell("inLine 3")
+                .await("inLine 3 returned");
+        database.execute("update pooled_tasks set pool = 'earlier'");
+        String last = database.rows("select task_instance from pooled_tasks order by sequence_number")
+                .get(2)
+                .get(0);
+        try (Connection open = DriverManager.getConnection(database.url())) {
+            open.setAutoCommit(false);
+            open.createStatement().execute("delete from pooled_tasks where task_instance = '" + last + "'");
+
+            database.execute("insert into pooled_methods values ('inLine', 'earlier', 0)");
+
+            eventually(() -> assertThat(database.rows("select pool from pooled_tasks order by sequence_number"))
+                    .containsExactly(List.of("work"), List.of("work"), List.of("earlier")));
+        }
+    }
+
+    @Test
     void aKeyedTaskThatOtherCodeHasMadeDueStillWaitsForItsKey() throws Exception {
         Cluster.Node paused = cluster.start("quarkus.pooled.work.paused=true");
         paused.tell("inLine 1").tell("inLine 2").await("inLine 2 returned");

@@ -97,7 +97,7 @@ public final class StoredTasks {
         int size = onlyWithData == null ? PAGE : SMALL_PAGE;
         Sql wanted = Sql.of("? and picked = false", filter.condition());
         Sql columns = Sql.of(
-                "task_instance, ?, case when ? then 1 end as wanted, ? as task_data",
+                "task_instance, version, ?, case when ? then 1 end as wanted, ? as task_data",
                 WakeUp.COLUMNS,
                 wanted,
                 onlyWithData == null ? Sql.of("null") : Sql.of("case when ? then task_data end", wanted));
@@ -150,7 +150,7 @@ public final class StoredTasks {
         if (rows.isEmpty()) {
             return 0;
         }
-        List<String> ids = rows.stream().map(row -> row.text("task_instance")).toList();
+
         List<WakeUp> wakeUps = rows.stream()
                 .flatMap(row -> Stream.ofNullable(WakeUp.of(row)))
                 .flatMap(old -> change instanceof Change.Move move
@@ -162,18 +162,27 @@ public final class StoredTasks {
             // A settlement reads a key's rows pool by pool, and would miss one that moves meanwhile.
             statements.add(0, PoolRow.ofKeys(database, move.pool()).awaitLock());
         }
-        statements.add(
-                change == Change.Plain.DELETE
-                        ? dialect.delete(ids, filter.stillChangeable())
-                        : Sql.of(
-                                "update ? set ? where task_instance in (?) and ?",
-                                dialect.tasksBy("primary"),
-                                change instanceof Change.Move move ? Sql.of("pool = ?", move.pool()) : dueNow(),
-                                Sql.list(ids.stream()),
-                                filter.stillChangeable()));
+        statements.add(statementFor(change, rows, filter.stillChangeable()));
         int changed = run(statements).get(statements.size() - 1).count();
         wakeUps.forEach(wakeUp -> woken.accept(wakeUp.pool()));
         return changed;
+    }
+
+    private Sql statementFor(Change change, List<Row> rows, Sql condition) {
+        if (change instanceof Change.Move move) {
+            // It holds the pool's lock, and so waits for no row. One that is locked moves at a later review.
+            return dialect.updateUnlocked(
+                    rows.stream().map(RowVersion::of).toList(), Sql.of("pool = ?", move.pool()), condition);
+        }
+        List<String> ids = rows.stream().map(row -> row.text("task_instance")).toList();
+        return change == Change.Plain.DELETE
+                ? dialect.delete(ids, condition)
+                : Sql.of(
+                        "update ? set ? where task_instance in (?) and ?",
+                        dialect.tasksBy("primary"),
+                        dueNow(),
+                        Sql.list(ids.stream()),
+                        condition);
     }
 
     /** A head keeps its key, and any other keyed task waits for it. MariaDB assigns from left to right, so the stage is last. */
