@@ -10,11 +10,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.pooled.Pool;
 import dev.pooled.PoolKey;
+import dev.pooled.PoolLimits;
 import dev.pooled.PoolName;
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.UnfinishedTask;
+import dev.pooled.runtime.scheduler.Waiter;
 import io.quarkus.test.QuarkusUnitTest;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -23,11 +25,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,6 +69,9 @@ class FollowUpTest {
             quarkus.pooled.three.per-key.max-running=3
             quarkus.pooled.three.per-key.rate-limit=100000/s
             quarkus.pooled.hourly.per-key.rate-limit=1/h
+            quarkus.pooled.timed.max-size=1
+            quarkus.pooled.timed.queue-capacity=1
+            quarkus.pooled.timed.run-timeout=10ms
             """);
 
     @Inject
@@ -337,6 +345,91 @@ class FollowUpTest {
 
         hooks.resume();
         assertThat(future).isNotDone();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTaskOfAnotherPoolDoesNotWaitForTheKeyOfOneThatItFollowsFrom(boolean waitsUnseen) {
+        AtomicInteger calls = new AtomicInteger();
+        work.stage("key", () -> {
+            CompletableFuture<Void> other = pools.get("b")
+                    .runAsync(() -> IntStream.range(0, 50).forEach(i -> work.onA("key", calls::incrementAndGet)));
+            return waitsUnseen
+                    ? CompletableFuture.completedFuture(
+                            CompletableFuture.allOf(other).join())
+                    : other;
+        });
+
+        assertThat(pools.awaitIdle(PATIENCE)).isTrue();
+        assertThat(calls).hasValue(50);
+    }
+
+    @Test
+    void aProducerInAPlainCallbackIsHeldBackBeforeItTakesTheRoomOfFollowUpWork() throws InterruptedException {
+        CompletableFuture<Object> pending = new CompletableFuture<>();
+        work.stage("key", () -> pending);
+        eventually(() -> assertThat(pools.get("a").unfinishedTasks(0).counts())
+                .containsEntry(UnfinishedTask.State.AWAITING_STAGE, 1));
+        CompletableFuture<Object> input = new CompletableFuture<>();
+        input.thenRun(() -> IntStream.range(0, 2_000).forEach(i -> work.onA("key", () -> {})));
+        Thread producer = new Thread(() -> input.complete(1));
+
+        producer.start();
+
+        eventually(() -> assertThat(LockSupport.getBlocker(producer)).isInstanceOf(Waiter.class));
+        assertThat(pools.get("a").unfinishedTasks(0).counts()).containsEntry(UnfinishedTask.State.AWAITING_ROOM, 1_001);
+        pending.complete(1);
+        producer.join();
+    }
+
+    @Test
+    void theCallbackOfATimeoutRunsNoTaskBesideThePoolsThreads() {
+        Pool full = pools.get("b");
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        IntStream.range(0, 5).forEach(i -> full.execute(gate::join));
+        CompletableFuture<String> thread = new CompletableFuture<>();
+        Pool timed = pools.get("timed");
+        timed.pause();
+        CompletableFuture<?> fallback = timed.runAsync(gate::join)
+                .handle((none, timeout) -> full.runAsync(
+                        () -> thread.complete(Thread.currentThread().getName())));
+
+        timed.resume();
+        fallback.join();
+        gate.complete(null);
+
+        assertThat(thread.join()).startsWith("b-");
+    }
+
+    @Test
+    void invokeAnyRunsItsOwnTasksWhenAllThreadsWaitInIt() {
+        Pool pool = pools.get("paced");
+        pool.resize(new PoolLimits(1, 1, 2));
+        try {
+            Future<Integer> result = pool.submit(() -> {
+                pool.pause();
+                pools.get("b").execute(() -> {
+                    eventually(() -> assertThat(pool.stats().queued()).isOne());
+                    pool.resume();
+                });
+                return pool.invokeAny(List.<Callable<Integer>>of(() -> 1));
+            });
+
+            assertThat(result).succeedsWithin(PATIENCE).isEqualTo(1);
+        } finally {
+            pool.resize(new PoolLimits(2, 2, 2));
+        }
+    }
+
+    @Test
+    void eitherTakesAPlainFutureThatIsDone() {
+        CompletableFuture<Integer> pending = pools.get("a").newIncompleteFuture();
+
+        assertThat(pending.applyToEither(CompletableFuture.completedFuture(1), one -> one + 1))
+                .isCompletedWithValue(2);
+        assertThat(pending.applyToEitherAsync(CompletableFuture.completedFuture(1), one -> one + 1))
+                .succeedsWithin(PATIENCE)
+                .isEqualTo(2);
     }
 
     @Singleton

@@ -43,7 +43,12 @@ class UnheardFailuresTest {
             stage -> catchThrowable(stage.thenRun(() -> {})::get),
             stage -> CompletableFuture.completedFuture(1)
                     .thenCompose(one -> stage)
-                    .exceptionally(failure -> null));
+                    .exceptionally(failure -> null),
+            stage -> {
+                CompletableFuture<Integer> later = new CompletableFuture<>();
+                later.thenCompose(one -> stage).exceptionally(failure -> null);
+                later.complete(1);
+            });
 
     /** What is unread is logged at shutdown. */
     @RegisterExtension
@@ -51,7 +56,8 @@ class UnheardFailuresTest {
             .assertLogRecords(
                     records -> assertThat(Applications.messages(records))
                             .filteredOn(message -> message.contains("nothing has read"))
-                            .containsExactly(
+                            .containsExactlyInAnyOrder(
+                                    "UnheardFailuresTest#lambda on pool common failed, and nothing has read its future. That happened 2 times",
                                     "Work#dropped on pool common failed, and nothing has read its future. That happened 14 times"));
 
     @AfterAll
@@ -96,6 +102,17 @@ class UnheardFailuresTest {
                     work::read,
                     failed -> CompletableFuture.allOf(stage.apply(failed, pool)).exceptionally(failure -> null));
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void soDoesAStageThatThrows(boolean before) {
+        Runnable throwing = () -> Integer.parseInt("none");
+        attach(before, () -> pool.supplyAsync(() -> 1), input -> input.thenRun(throwing));
+        attach(
+                before,
+                () -> pool.supplyAsync(() -> 1),
+                input -> input.thenRun(throwing).exceptionally(failure -> null));
     }
 
     @Singleton

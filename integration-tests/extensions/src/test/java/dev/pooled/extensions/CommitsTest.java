@@ -103,6 +103,25 @@ class CommitsTest extends Harness {
         assertThat(ran).containsExactly("paid", "shipped");
     }
 
+    @Test
+    void aCommitFromTheObserverOfAnotherFollowsIt() {
+        commit(() -> {
+            shipping.inOrder("order", () -> ran.add("paid"));
+            registry.registerInterposedSynchronization(new Synchronization() {
+                @Override
+                public void beforeCompletion() {}
+
+                @Override
+                public void afterCompletion(int status) {
+                    commitShipped();
+                }
+            });
+        });
+
+        release();
+        assertThat(ran).containsExactly("paid", "shipped");
+    }
+
     private Void commitShipped() {
         commit(() -> shipping.inOrder("order", () -> ran.add("shipped")));
         return null;

@@ -84,7 +84,7 @@ final class JtaListeners implements Synchronization {
         CompletableFuture<Void> own = turn;
         if (own == null) {
             tellAll();
-        } else if (!own.isDone()) {
+        } else if (!own.isDone() && !order.isCommitting()) {
             own.thenApply(none -> true)
                     .completeOnTimeout(false, PATIENCE_SECONDS, SECONDS)
                     .join();

@@ -208,6 +208,7 @@ record Runner(Engine engine, Host host) {
         }
         thread.enter();
         thread.deliveries++;
+        thread.isCallbackThread |= task.isHandedOff();
         try {
             deliverHere(task, thread, host.now(), !task.isHandedOff());
         } finally {

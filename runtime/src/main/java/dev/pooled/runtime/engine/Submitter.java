@@ -53,7 +53,7 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
 
     private @Nullable Origin offer(Task task, ThreadState thread) {
         Origin origin = thread.liveOrigin();
-        task.offer(engine.host.now(), origin != null, engine.waits.poolsWithPendingStages.get() > 0);
+        task.offer(engine.host.now(), origin, engine.waits.poolsWithPendingStages.get() > 0);
         return origin;
     }
 
@@ -108,7 +108,7 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
                 thread.workerOf(engine),
                 engine.host.mayBlock(),
                 thread.isTooDeep(),
-                thread.delivering && thread.worker != null,
+                thread.delivering && (thread.worker != null || thread.isCallbackThread),
                 transaction,
                 new ArrayList<>());
     }
@@ -147,7 +147,10 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
 
     /** Returns false if it has not waited to the end, because the room might only come when this thread has gone on. */
     private boolean waitUnlessInCycle(Task task, Waiter waiter, ThreadState thread, boolean orPossibleCycle) {
-        if (orPossibleCycle && task.has(Trait.MAY_COME_FROM_STAGE) && isInPlainCallback()) {
+        if (orPossibleCycle
+                && task.has(Trait.MAY_COME_FROM_STAGE)
+                && isInPlainCallback()
+                && engine.update(rules -> rules.admission.mayDeferOnGuess())) {
             return false;
         }
         try (WaitGraph.Wait wait = engine.waits.forRoom(

@@ -39,6 +39,9 @@ final class ThreadState {
     /** Whether it is delivering an outcome, and has begun no body since. What it submits is then not part of any body. */
     boolean delivering;
 
+    /** Whether it is one of the threads that the pools have for delivering outcomes. */
+    boolean isCallbackThread;
+
     // How many of each are on the thread's stack, besides the body that has the worker's slot.
     int bodies;
     int stages;
@@ -96,13 +99,15 @@ final class ThreadState {
     /**
      * The pools that are held up while this thread waits: the one whose worker it is, and those in which it holds a key.
      *
-     * @param orMayBe whether to add those of all unfinished tasks that it is acting for, since these may be waiting for it
+     * @param orMayBe whether to add those of all unfinished tasks that its work follows from, since these may be waiting for it
      */
     Set<String> poolsHeldUp(boolean orMayBe) {
         Stream<String> ofTasks = Stream.concat(
                         Stream.of(origin),
                         frames().flatMap(frame -> Stream.of(frame.run().task.origin, frame.outerOrigin())))
-                .filter(each -> each != null && (orMayBe ? !each.isFinished() : each.holdsKey()))
+                .filter(Objects::nonNull)
+                .flatMap(each ->
+                        orMayBe ? each.unfinishedLineage() : Stream.of(each).filter(Origin::holdsKey))
                 .flatMap(each -> Stream.ofNullable(each.pool()));
         return Stream.concat(ofTasks, Stream.ofNullable(engine).map(Engine::pool))
                 .collect(Collectors.toSet());

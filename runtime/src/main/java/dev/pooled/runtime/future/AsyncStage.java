@@ -104,9 +104,9 @@ final class AsyncStage implements Promise {
             return;
         }
         try {
-            StageAction action = new StageAction(attachment);
-            action.completing(future());
-            Object result = action.run(work);
+            StageAction stage = new StageAction(future().pool, action, attachment);
+            stage.completing(future());
+            Object result = stage.run(work);
             if (composes) {
                 future().relay((CompletionStage<?>) result, Failures::wrap);
             } else {

@@ -17,8 +17,7 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
     }
 
     private StageAction stage(Object action) {
-        requireNonNull(action);
-        return new StageAction(Attachment.here(pool));
+        return new StageAction(pool, requireNonNull(action), Attachment.here(pool));
     }
 
     /** For an action that is given the failure. */
@@ -30,18 +29,21 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
 
     @Override
     public final <U> CompletableFuture<U> thenApply(Function<? super T, ? extends U> action) {
-        StageAction stage = stage(action);
-        return stage.completing(plainApply(value -> stage.run(() -> action.apply(value))));
+        return apply(stage(action), action);
+    }
+
+    private <U> CompletableFuture<U> apply(StageAction stage, Function<? super T, ? extends U> function) {
+        return stage.completing(plainApply(value -> stage.run(() -> function.apply(value))));
     }
 
     @Override
     public final CompletableFuture<Void> thenAccept(Consumer<? super T> action) {
-        return thenApply(Actions.asFunction(action));
+        return apply(stage(action), Actions.asFunction(action));
     }
 
     @Override
     public final CompletableFuture<Void> thenRun(Runnable action) {
-        return thenApply(Actions.asFunction(action));
+        return apply(stage(action), Actions.asFunction(action));
     }
 
     @Override
@@ -53,39 +55,45 @@ abstract class ContextualFuture<T> extends ReadableFuture<T> {
     @Override
     public final <U, V> CompletableFuture<V> thenCombine(
             CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> action) {
-        StageAction stage = stage(action);
-        return stage.completing(this.<U, V>plainBoth(other, (a, b) -> stage.run(() -> action.apply(a, b))));
+        return both(stage(action), other, action);
+    }
+
+    private <U, V> CompletableFuture<V> both(
+            StageAction stage,
+            CompletionStage<? extends U> other,
+            BiFunction<? super T, ? super U, ? extends V> function) {
+        return stage.completing(this.<U, V>plainBoth(other, (a, b) -> stage.run(() -> function.apply(a, b))));
     }
 
     @Override
     public final <U> CompletableFuture<Void> thenAcceptBoth(
             CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
-        return thenCombine(other, Actions.asBiFunction(action));
+        return both(stage(action), other, Actions.asBiFunction(action));
     }
 
     @Override
     public final CompletableFuture<Void> runAfterBoth(CompletionStage<?> other, Runnable action) {
-        return thenCombine(other, Actions.asBiFunction(action));
+        return both(stage(action), other, Actions.asBiFunction(action));
     }
 
     @Override
     public final <U> CompletableFuture<U> applyToEither(
             CompletionStage<? extends T> other, Function<? super T, U> action) {
-        return either(other, action);
+        return either(stage(action), other, action);
     }
 
     @Override
     public final CompletableFuture<Void> acceptEither(CompletionStage<? extends T> other, Consumer<? super T> action) {
-        return either(other, Actions.asFunction(action));
+        return either(stage(action), other, Actions.asFunction(action));
     }
 
     @Override
     public final CompletableFuture<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
-        return either(other, Actions.asFunction(action));
+        return either(stage(action), other, Actions.asFunction(action));
     }
 
-    private <U> CompletableFuture<U> either(CompletionStage<?> other, Function<? super T, U> action) {
-        StageAction stage = stage(action);
+    private <U> CompletableFuture<U> either(
+            StageAction stage, CompletionStage<?> other, Function<? super T, U> action) {
         return stage.completing(plainEither(other, value -> stage.run(() -> action.apply(value))));
     }
 

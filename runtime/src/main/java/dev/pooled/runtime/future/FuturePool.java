@@ -14,6 +14,9 @@ public interface FuturePool extends Executor {
     /** Copies the current thread's context, and applies the pool's decorators. */
     TaskContext captureContext();
 
+    /** Logs the failure of a synchronous stage later, unless the returned action is run before then. */
+    Runnable logUnlessRead(Object action, Throwable failure, TaskContext context);
+
     /** Makes the task of an asynchronous stage. It runs the code, and is named after the application's action. */
     Producer newStage(Traits traits, TaskContext context, Supplier<?> code, Object action, Promise promise);
 }

@@ -229,7 +229,14 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
             return source.plainEither(other, function);
         }
         CompletableFuture<T> second = (CompletableFuture<T>) stageSourceOf(other);
-        return link(linked(super.applyToEither(second, function)), second);
+        CompletableFuture<U> made = super.applyToEither(second, function);
+        // If only the other is done, the JDK has that one make the stage.
+        return link(
+                linked(
+                        made instanceof PoolFuture
+                                ? made
+                                : ((PoolFuture<U>) this.<U>newIncompleteFuture()).mirror(made)),
+                second);
     }
 
     static <U> CompletableFuture<U> stageSourceOf(CompletionStage<U> stage) {

@@ -69,7 +69,7 @@ public class PoolFuture<T> extends ContextualFuture<T> {
     /** The JDK calls this on a stage that it combines with a plain future, and leaves no other sign of taking a failure that is there already. */
     @Override
     public CompletableFuture<T> toCompletableFuture() {
-        if (hasFailed() && !hasStages && CALLERS.getCallerClass() == CompletableFuture.class) {
+        if (hasFailed() && !hasStages && CALLERS.getCallerClass().getNestHost() == CompletableFuture.class) {
             markRead();
         }
         return this;

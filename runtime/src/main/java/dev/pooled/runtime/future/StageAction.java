@@ -14,6 +14,8 @@ final class StageAction {
     /** Leads from the stage to what its action is waiting for, or has returned. */
     final Link awaited = new Link();
 
+    private final FuturePool pool;
+    private final Object action;
     private final Attachment attachment;
     private @Nullable StageAction outer;
 
@@ -21,7 +23,12 @@ final class StageAction {
     private volatile @Nullable PoolFuture<?> stage;
     private volatile @Nullable ReadableFuture<?> returned;
 
-    StageAction(Attachment attachment) {
+    /** What to run when the failure that the action has thrown is read. */
+    private volatile @Nullable Runnable onRead;
+
+    StageAction(FuturePool pool, Object action, Attachment attachment) {
+        this.pool = pool;
+        this.action = action;
         this.attachment = attachment;
     }
 
@@ -50,6 +57,10 @@ final class StageAction {
         if (from != null && to != null) {
             from.passFailureTo(to);
         }
+        Runnable forget = onRead;
+        if (forget != null && to != null) {
+            to.whenRead(forget);
+        }
     }
 
     <U> U run(Supplier<? extends U> code) {
@@ -57,6 +68,10 @@ final class StageAction {
         INNERMOST.set(this);
         try {
             return attachment.get(code);
+        } catch (Throwable failure) {
+            onRead = pool.logUnlessRead(action, failure, attachment.context());
+            passFailureOn();
+            throw failure;
         } finally {
             INNERMOST.set(outer);
         }

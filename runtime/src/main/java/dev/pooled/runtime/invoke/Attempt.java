@@ -170,6 +170,12 @@ final class Attempt {
         }
 
         @Override
+        public Runnable logUnlessRead(Object action, Throwable failure, TaskContext context) {
+            // The interceptor decides what becomes of a failure.
+            return () -> {};
+        }
+
+        @Override
         public void execute(Runnable command) {
             task.pool().execute(command);
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.PoolExecutor;
+import dev.pooled.TaskInfo;
 import dev.pooled.TaskPriority;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
@@ -152,6 +153,12 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, FuturePool {
         Submission task = new ExecutorTask(this, traits, context, code::get, action, code == action ? "get" : "apply");
         task.completing(promise);
         return task;
+    }
+
+    @Override
+    public final Runnable logUnlessRead(Object action, Throwable failure, TaskContext context) {
+        TaskInfo stage = new TaskInfo(pool().name(), ExecutorTask.nameOf(action, "apply"), List.of(), true);
+        return pool().outcomes().logUnlessRead(stage, failure, context);
     }
 
     @Override

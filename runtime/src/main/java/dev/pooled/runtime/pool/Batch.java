@@ -3,6 +3,8 @@ package dev.pooled.runtime.pool;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.pooled.runtime.base.Failures;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.future.Link;
 import dev.pooled.runtime.future.PoolFuture;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
@@ -57,12 +58,16 @@ final class Batch<T> {
         if (tasks.isEmpty()) {
             throw new IllegalArgumentException("invokeAny needs at least one task");
         }
-        CompletableFuture<T> first = new CompletableFuture<>();
+        PoolFuture<T> first = new PoolFuture<>(executor.pool());
         AtomicInteger unfailed = new AtomicInteger(tasks.size());
         try {
             for (int i = 0; i < tasks.size() && !first.isDone() && !isOverdue(); i++) {
                 PoolFuture<T> future = submit(tasks.get(i));
                 futures.add(future);
+                if (CurrentThread.engine() == executor.engine() && !future.isDone()) {
+                    // So this worker runs the task itself, if no other is coming.
+                    new Link().to(future).from(first);
+                }
                 PoolFuture.whenSettled(future, (value, failure) -> {
                     futures.remove(future);
                     if (failure == null) {

@@ -2,6 +2,8 @@ package dev.pooled.runtime.pool;
 
 import dev.pooled.Outcome;
 import dev.pooled.RecentFailure;
+import dev.pooled.TaskInfo;
+import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.report.FailureReports;
@@ -72,7 +74,7 @@ public final class Outcomes {
         boolean mustBeRead =
                 failed || (outcome == Outcome.REJECTED && task.rejectionGoesTo == Submission.Recipient.FUTURE);
         if (future != null && mustBeRead && !future.hasReader()) {
-            future.whenRead(reports.logUnlessRead(task.describe(false), failure, task.mdc()));
+            future.whenRead(logUnlessRead(task.describe(false), failure, task.context()));
         }
         // An item's failure is that of its fan-out's future too.
         boolean hasNoFuture = future == null && !task.has(Trait.IS_ITEM);
@@ -87,6 +89,10 @@ public final class Outcomes {
         if (areObserved()) {
             runOnCallbackThread(() -> reports.report(task.describe(true), failure, task.context(), false));
         }
+    }
+
+    Runnable logUnlessRead(TaskInfo what, Throwable failure, TaskContext context) {
+        return reports.logUnlessRead(what, failure, context.mdc());
     }
 
     boolean areObserved() {

@@ -149,6 +149,11 @@ public final class Admission {
         return Verdict.ACCEPTED;
     }
 
+    /** Whether there is room beyond the queue for a task whose caller may be an ordinary producer. */
+    public boolean mayDeferOnGuess() {
+        return tasks.count(TaskState.DEFERRED) < Bounds.DEFERRED_ON_GUESS;
+    }
+
     /** A worker that has been replaced runs no body, because that would be one more than {@code max-size}. */
     static boolean isReplaced(@Nullable Worker own) {
         return own != null && own.state == Worker.State.REPLACED;

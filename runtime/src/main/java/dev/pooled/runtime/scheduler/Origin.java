@@ -1,5 +1,6 @@
 package dev.pooled.runtime.scheduler;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,10 @@ public final class Origin {
 
     /** The lane whose key the task holds, or its parent does. Null once the task has ended. */
     volatile @Nullable Lane key;
+
+    /** That of the task which has set this one off, and may be waiting for it. Null once this one is finished. */
+    @Nullable
+    Origin parent;
 
     /** That of the task itself, if this one counts only {@link #untilFinished}. */
     private final @Nullable Origin original;
@@ -58,6 +63,11 @@ public final class Origin {
     /** Null until the task has started. */
     public @Nullable String pool() {
         return ofTask().pool;
+    }
+
+    /** This one and those that it follows from, as long as each is unfinished. */
+    public Stream<Origin> unfinishedLineage() {
+        return Stream.iterate(ofTask(), each -> each != null && !each.isFinished(), each -> each.ofTask().parent);
     }
 
     public boolean holdsKey() {

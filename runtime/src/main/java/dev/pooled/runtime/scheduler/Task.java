@@ -99,9 +99,10 @@ public abstract class Task extends IntrusiveList.Node<Task> implements TaskHooks
     }
 
     /** Notes the circumstances in which it is offered to its pool. */
-    public final void offer(long now, boolean followUp, boolean mayComeFromStage) {
+    public final void offer(long now, @Nullable Origin parent, boolean mayComeFromStage) {
         submittedAt = now;
-        if (followUp) {
+        if (parent != null) {
+            origin.parent = parent;
             traits = traits.with(Trait.FOLLOW_UP).with(Trait.GROWS_POOL);
         }
         if (mayComeFromStage) {

@@ -150,6 +150,7 @@ final class Tasks {
         }
         if (to == TaskState.DONE) {
             task.origin.finished = true;
+            task.origin.parent = null;
         } else {
             counts[toIndex]++;
         }

@@ -31,7 +31,7 @@ class SimulatedPool {
 
     int newTask(Traits kind, boolean followUp, boolean inTransaction) {
         Task task = new Probe(kind, inTransaction);
-        task.offer(0, followUp, false);
+        task.offer(0, followUp ? Origin.unknown() : null, false);
         tasks.add(task);
         return tasks.size() - 1;
     }
