@@ -80,7 +80,7 @@ class BorrowedThreadTest {
             operator = work.uni("key").map(item -> whoAmI()).subscribeAsCompletionStage();
         }
 
-        assertThat(List.of(plain.join(), operator.join())).containsOnly("null of null");
+        assertThat(List.of(plain.join(), operator.join())).containsExactly("null of null", "bob of null");
         assertThat(afterwards.join()).isEqualTo("alice of alice");
     }
 

@@ -18,6 +18,7 @@ import dev.pooled.TaskRejectedException;
 import dev.pooled.UnfinishedTask;
 import dev.pooled.runtime.scheduler.Waiter;
 import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.lang.ref.WeakReference;
@@ -36,6 +37,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jboss.logging.MDC;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -422,14 +424,45 @@ class FollowUpTest {
     }
 
     @Test
-    void eitherTakesAPlainFutureThatIsDone() {
-        CompletableFuture<Integer> pending = pools.get("a").newIncompleteFuture();
+    void noThreadWaitsForRoomThatAReturnedStageKeepsUntilThatThreadIsFree() {
+        CompletableFuture<Void> queued = new CompletableFuture<>();
+        work.stage("key", () -> {
+            queued.join();
+            return b.runAsync(done::incrementAndGet);
+        });
+        b.execute(() -> IntStream.range(0, 9).forEach(i -> work.onA("key", done::incrementAndGet)));
+        eventually(
+                () -> assertThat(a.unfinishedTasks(0).counts()).containsEntry(UnfinishedTask.State.AWAITING_ROOM, 1));
 
-        assertThat(pending.applyToEither(CompletableFuture.completedFuture(1), one -> one + 1))
-                .isCompletedWithValue(2);
-        assertThat(pending.applyToEitherAsync(CompletableFuture.completedFuture(1), one -> one + 1))
-                .succeedsWithin(PATIENCE)
-                .isEqualTo(2);
+        queued.complete(null);
+
+        assertDone(10);
+    }
+
+    @Test
+    void callbacksThatWaitUnseenForTheirOwnPoolAllGetOn() {
+        a.pause();
+        IntStream.range(0, 4)
+                .forEach(i -> a.runAsync(() -> {})
+                        .thenRun(() -> CompletableFuture.allOf(a.runAsync(done::incrementAndGet))
+                                .join()));
+        a.resume();
+
+        assertDone(4);
+    }
+
+    @Test
+    void aUniGoesOnWithTheMdcOfItsCaller() {
+        MDC.put("user", "alice");
+        CompletableFuture<Object> later = new CompletableFuture<>();
+        CompletableFuture<Object> seen =
+                work.uni(later).map(none -> MDC.get("user")).subscribeAsCompletionStage();
+        MDC.clear();
+        eventually(() -> assertThat(later.getNumberOfDependents()).isOne());
+
+        later.complete(1);
+
+        assertThat(seen).succeedsWithin(PATIENCE).isEqualTo("alice");
     }
 
     @Singleton
@@ -442,6 +475,11 @@ class FollowUpTest {
         @Pooled("b")
         void onB(@PoolKey Object key, Runnable body) {
             body.run();
+        }
+
+        @Pooled("a")
+        Uni<Object> uni(CompletableFuture<Object> result) {
+            return Uni.createFrom().completionStage(result);
         }
 
         @Pooled(value = "a", attempts = 3)

@@ -73,6 +73,17 @@ class FuturesTest {
     Work work;
 
     @Test
+    void eitherTakesAPlainFutureThatIsDone() {
+        CompletableFuture<Integer> pending = pools.get("common").newIncompleteFuture();
+
+        assertThat(pending.applyToEither(CompletableFuture.completedFuture(1), one -> one + 1))
+                .isCompletedWithValue(2);
+        assertThat(pending.applyToEitherAsync(CompletableFuture.completedFuture(1), one -> one + 1)
+                        .join())
+                .isEqualTo(2);
+    }
+
+    @Test
     void everyKindOfStageEndsAsTheJdksDoes() throws Exception {
         Pool pool = pools.get("one");
         for (Case each : cases()) {

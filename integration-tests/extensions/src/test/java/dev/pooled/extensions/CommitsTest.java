@@ -122,6 +122,20 @@ class CommitsTest extends Harness {
         assertThat(ran).containsExactly("paid", "shipped");
     }
 
+    @Test
+    void aVoidCallDoesNotRunOnAThreadWhoseTransactionIsSuspended() {
+        holdUp("tight");
+        Thread caller = Thread.currentThread();
+
+        commit(() -> pools.get("tight")
+                .completedFuture(1)
+                .thenRun(() ->
+                        IntStream.range(0, 20).forEach(i -> shipping.plain(() -> ran.add(Thread.currentThread())))));
+
+        release();
+        assertThat(ran).hasSize(20).doesNotContain(caller);
+    }
+
     private Void commitShipped() {
         commit(() -> shipping.inOrder("order", () -> ran.add("shipped")));
         return null;
@@ -142,6 +156,11 @@ class CommitsTest extends Harness {
 
     @ApplicationScoped
     static class Shipping {
+        @Pooled("tight")
+        void plain(Runnable body) {
+            body.run();
+        }
+
         @Pooled(value = "tight", afterCommit = true, attempts = 3)
         void retried(Runnable body) {
             body.run();

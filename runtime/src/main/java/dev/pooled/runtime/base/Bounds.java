@@ -9,7 +9,7 @@ public final class Bounds {
     /** Tasks that wait for room past the queue's capacity. */
     public static final int DEFERRED_TASKS = 10_000;
 
-    /** Of those, how many a caller may fill that might be the callback of a returned stage. The rest is for sure follow-up work. */
+    /** Of those, how many a caller may fill that a returned stage might be waiting for. The rest is for sure follow-up work. */
     public static final int DEFERRED_ON_GUESS = 1_000;
 
     /** Ended tasks whose callbacks wait for a callback thread. */

@@ -4,5 +4,8 @@ package dev.pooled.runtime.base;
 public enum TransactionState {
     NONE,
     ACTIVE,
-    ROLLBACK_ONLY
+    ROLLBACK_ONLY,
+
+    /** One has been suspended for the code that it is running, and keeps its locks. */
+    SUSPENDED
 }

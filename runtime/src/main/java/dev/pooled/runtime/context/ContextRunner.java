@@ -27,6 +27,9 @@ public final class ContextRunner {
         Object runIn(TaskScope scope) throws Exception;
     }
 
+    /** Set while a thread runs work with a transaction of its own suspended. */
+    private static final ThreadLocal<Boolean> SUSPENDED = new ThreadLocal<>();
+
     private final ManagedContext requestScope;
     private final Transactions transactions;
     private final EventLoops eventLoops;
@@ -61,6 +64,10 @@ public final class ContextRunner {
         return borrowThread(mdc, carried, work, new TaskScope(requestScope));
     }
 
+    public static boolean hasSuspendedTransaction() {
+        return SUSPENDED.get() != null;
+    }
+
     void destroy(Map<String, Object> mdc, ThreadContextSnapshot[] carried, TaskScope scope) throws Exception {
         // The scope has what these wrote to it, and the task may have changed that since.
         ThreadContextSnapshot[] others = Stream.of(carried)
@@ -72,12 +79,19 @@ public final class ContextRunner {
     private @Nullable Object borrowThread(
             Map<String, Object> mdc, ThreadContextSnapshot[] carried, Work work, TaskScope scope) throws Exception {
         Runnable resumeTransaction = transactions.suspend();
+        boolean isOutermost = resumeTransaction != null && !hasSuspendedTransaction();
         try {
+            if (isOutermost) {
+                SUSPENDED.set(true);
+            }
             // Then the thread's own MDC and scope are in a Vert.x context that the work does not touch.
             return defersScope
                     ? runOnBareThread(false, mdc, carried, work, scope)
                     : runInPlaceOfOwnContext(mdc, carried, work, scope);
         } finally {
+            if (isOutermost) {
+                SUSPENDED.remove();
+            }
             if (resumeTransaction != null) {
                 resumeTransaction.run();
             }

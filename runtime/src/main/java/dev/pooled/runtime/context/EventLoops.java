@@ -18,8 +18,8 @@ public interface EventLoops {
         return null;
     }
 
-    /** Runs actions on the current context, or where they arise if there is none. */
-    default Executor current() {
-        return Runnable::run;
+    /** Runs actions on the current context. Null if there is none. */
+    default @Nullable Executor current() {
+        return null;
     }
 }

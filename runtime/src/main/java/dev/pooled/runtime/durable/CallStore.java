@@ -60,7 +60,7 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
                 insertInTransaction(task);
                 transactions.whenEnded(announcement);
             }
-            case NONE -> {
+            case NONE, SUSPENDED -> {
                 insertAtOnce(task, transactions);
                 announcement.ended(true);
             }

@@ -58,11 +58,13 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
     }
 
     private Verdict submitAwaited(Task task, ThreadState thread) {
-        if (thread.delivering) {
-            return engine.update(rules -> rules.admission.submitFromCallback(task));
-        }
         Run run = new Run(task, thread.worker);
-        return runner.runIfStarted(run, thread, rules -> rules.admission.submitNested(run, thread.isTooDeep()));
+        return runner.runIfStarted(
+                run,
+                thread,
+                rules -> thread.delivering
+                        ? rules.admission.submitFromCallback(run, thread.isTooDeep())
+                        : rules.admission.submitNested(run, thread.isTooDeep()));
     }
 
     private Verdict runWithoutThread(Task task) {
@@ -129,9 +131,9 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
 
     /** A wait that may close a cycle is left out, and the task deferred. If too many are, only a sure cycle keeps the caller from waiting. */
     private Verdict awaitRoom(Task task, Waiter waiter, ThreadState thread) {
-        boolean isInCycle = !waitUnlessInCycle(task, waiter, thread, true)
+        boolean isInCycle = !waitUnlessInCycle(waiter, thread, true)
                 && engine.update(rules -> rules.admission.tryDefer(task)) == Verdict.FULL
-                && !waitUnlessInCycle(task, waiter, thread, false);
+                && !waitUnlessInCycle(waiter, thread, false);
         return engine.update(rules -> rules.overflow.stopWaiting(task, isInCycle));
     }
 
@@ -141,25 +143,31 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
         Caller caller = callerOf(task, thread, TransactionState.NONE);
         if (runner.runIfStarted(caller.run(), thread, rules -> rules.overflow.holdBackLater(policy, caller))
                 == Verdict.WAIT) {
-            waitUnlessInCycle(task, caller.waiter(), thread, true);
+            waitUnlessInCycle(caller.waiter(), thread, true);
         }
     }
 
     /** Returns false if it has not waited to the end, because the room might only come when this thread has gone on. */
-    private boolean waitUnlessInCycle(Task task, Waiter waiter, ThreadState thread, boolean orPossibleCycle) {
-        if (orPossibleCycle
-                && task.has(Trait.MAY_COME_FROM_STAGE)
-                && isInPlainCallback()
-                && engine.update(rules -> rules.admission.mayDeferOnGuess())) {
-            return false;
-        }
+    private boolean waitUnlessInCycle(Waiter waiter, ThreadState thread, boolean orPossibleCycle) {
+
         try (WaitGraph.Wait wait = engine.waits.forRoom(
                 thread.poolsHeldUp(orPossibleCycle), engine.pool(), orPossibleCycle ? waiter : null)) {
-            if (wait != null) {
-                engine.spinUntil(waiter, Waiter::isReleased);
-                engine.park(waiter, Long.MAX_VALUE);
+            if (wait == null) {
+                return false;
             }
-            return wait != null && !waiter.takeExcuse();
+            engine.spinUntil(waiter, Waiter::isReleased);
+            // Nothing tells what a returned stage is waiting for, so one that keeps room in the pool may be waiting for
+            // this thread.
+            boolean mayHoldStageUp =
+                    orPossibleCycle && !waiter.isReleased() && (thread.worker != null || isInPlainCallback());
+            while (!waiter.isReleased() && !Thread.currentThread().isInterrupted()) {
+                if (waiter.takeExcuse()
+                        || (mayHoldStageUp && engine.update(rules -> rules.admission.mayDeferOnGuess()))) {
+                    return false;
+                }
+                engine.park(waiter, mayHoldStageUp ? Engine.CHECK_NANOS : Long.MAX_VALUE);
+            }
+            return true;
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.invoke;
 
+import dev.pooled.runtime.context.LogContext;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.future.CallFuture;
@@ -43,7 +44,7 @@ final class PooledUni extends AbstractUni<Object> {
 
     @Override
     public void subscribe(UniSubscriber<? super Object> subscriber) {
-        Executor home = settings.pool().contexts().eventLoops().current();
+        Executor home = home();
         Context subscriberContext = subscriber.context();
         CallTask task = new CallTask(settings, Traits.RESULT, call, options, context) {
             @Override
@@ -76,6 +77,15 @@ final class PooledUni extends AbstractUni<Object> {
         } else {
             PoolFuture.whenSettled(future, emit);
         }
+    }
+
+    /** Where the subscriber goes on. Its MDC is in its Vert.x context, if it has one. */
+    private Executor home() {
+        Executor vertx = settings.pool().contexts().eventLoops().current();
+        if (vertx != null) {
+            return vertx;
+        }
+        return context.mdc().isEmpty() ? Runnable::run : action -> LogContext.with(context.mdc(), action);
     }
 
     private void submit(CallTask task) {

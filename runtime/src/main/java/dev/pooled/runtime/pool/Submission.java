@@ -126,7 +126,7 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     /** Submits this task once the caller's transaction has committed, or at once if there is none. */
     public final void submitAfterCommit() {
         switch (transactions().current()) {
-            case NONE -> submitOrThrow();
+            case NONE, SUSPENDED -> submitOrThrow();
             case ROLLBACK_ONLY -> cancel(false);
             case ACTIVE -> holdUntilCommit();
         }
@@ -168,9 +168,15 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     @Override
     public final TransactionState callersTransaction() {
         // Any other caller might wait for the result before it ends its transaction.
-        return has(Trait.NO_RESULT) && rejectionGoesTo != Recipient.NOBODY
-                ? transactions().current()
-                : TransactionState.NONE;
+        if (!has(Trait.NO_RESULT)) {
+            return TransactionState.NONE;
+        }
+        if (ContextRunner.hasSuspendedTransaction()) {
+            return TransactionState.SUSPENDED;
+        }
+        return rejectionGoesTo == Recipient.NOBODY
+                ? TransactionState.NONE
+                : transactions().current();
     }
 
     @Override

@@ -65,10 +65,16 @@ public final class Admission {
         return isTooDeep || isReplaced(run.worker) ? defer(task) : execution.startHere(run, run.worker);
     }
 
-    /** Submits a task that a callback on one of this pool's own workers may wait for. It takes its turn like any other. */
-    public Verdict submitFromCallback(Task task) {
+    /**
+     * Submits a task that a callback on one of this pool's own workers may wait for. It takes its turn like any other, as long as another
+     * thread could replace that worker.
+     */
+    public Verdict submitFromCallback(Run run, boolean isTooDeep) {
+        if (!workers.canReplace() && !isReplaced(run.worker)) {
+            return submitNested(run, isTooDeep);
+        }
         workers.deliveryMayWait();
-        return submit(task);
+        return submit(run.task);
     }
 
     /** Accepts a task that will be submitted later. */
@@ -149,9 +155,9 @@ public final class Admission {
         return Verdict.ACCEPTED;
     }
 
-    /** Whether there is room beyond the queue for a task whose caller may be an ordinary producer. */
+    /** Whether a caller that a returned stage might be waiting for is to go on, though it may be an ordinary producer. */
     public boolean mayDeferOnGuess() {
-        return tasks.count(TaskState.DEFERRED) < Bounds.DEFERRED_ON_GUESS;
+        return tasks.count(TaskState.AWAITING_STAGE) > 0 && tasks.count(TaskState.DEFERRED) < Bounds.DEFERRED_ON_GUESS;
     }
 
     /** A worker that has been replaced runs no body, because that would be one more than {@code max-size}. */

@@ -12,6 +12,7 @@ public final class Overflow {
     private final Execution execution;
     private final Placement placement;
     private final Throttle throttle;
+    private final Shutdown shutdown;
     private final Counters counters;
 
     Overflow(Scheduler parts) {
@@ -20,6 +21,7 @@ public final class Overflow {
         this.execution = parts.execution;
         this.placement = parts.placement;
         this.throttle = parts.throttle;
+        this.shutdown = parts.shutdown;
         this.counters = parts.counters;
     }
 
@@ -42,6 +44,10 @@ public final class Overflow {
 
     /** Slows the caller down, by having it run the task or wait for room. */
     private Verdict holdBack(RejectionPolicy policy, Caller caller) {
+        if (caller.transaction() == TransactionState.SUSPENDED && admission.tryDefer(caller.task()) != Verdict.FULL) {
+            // The task may need that transaction's locks, so it must neither run here nor be waited for.
+            return Verdict.ACCEPTED;
+        }
         boolean runs = mayRun(policy, caller);
         if (caller.transaction() == TransactionState.ROLLBACK_ONLY || !(runs || mayWait(policy, caller))) {
             return doWithoutCaller(policy, caller);
@@ -76,7 +82,7 @@ public final class Overflow {
         return throttle.paused && policy == RejectionPolicy.CALLER_RUNS;
     }
 
-    /** For a caller that can neither run the task nor wait for room. Work that has been accepted must not be lost to that. */
+    /** For a caller that can neither run the task nor wait for room. Work that has been accepted, as all in a drain has, must not be lost to that. */
     private Verdict doWithoutCaller(RejectionPolicy policy, Caller caller) {
         Task task = caller.task();
         if (caller.worker() != null && caller.hasTransactionToEnd()) {
@@ -85,6 +91,7 @@ public final class Overflow {
         if (caller.worker() != null
                 || task.has(Trait.FOLLOW_UP)
                 || task.has(Trait.WAS_HELD)
+                || !shutdown.isOpen()
                 || task.has(Trait.STARTED_BY_COMPLETION)) {
             return admission.defer(task);
         }

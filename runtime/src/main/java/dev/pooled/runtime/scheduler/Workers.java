@@ -161,9 +161,13 @@ public final class Workers {
 
     /** Frees the place of a worker that is delivering, unless too many have been freed already. */
     void replace(Worker worker) {
-        if (count(Worker.State.REPLACED) < Math.min(limits.maxSize(), Bounds.REPLACED_WORKERS)) {
+        if (canReplace()) {
             move(worker, Worker.State.REPLACED);
         }
+    }
+
+    boolean canReplace() {
+        return count(Worker.State.REPLACED) < Math.min(limits.maxSize(), Bounds.REPLACED_WORKERS);
     }
 
     /** Whether a ready task is waiting for something that only {@link #check} can change. */

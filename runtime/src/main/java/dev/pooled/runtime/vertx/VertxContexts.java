@@ -11,6 +11,7 @@ import java.lang.ref.WeakReference;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each task a Vert.x duplicated context of its own, as Quarkus does for each request. The request scope, the MDC,
@@ -77,10 +78,10 @@ public class VertxContexts implements EventLoops {
     }
 
     @Override
-    public Executor current() {
+    public @Nullable Executor current() {
         ContextInternal context = ContextInternal.current();
         if (context == null) {
-            return Runnable::run;
+            return null;
         }
         if (!context.isEventLoopContext()) {
             return action -> runOnWorkerContext(context, action);
