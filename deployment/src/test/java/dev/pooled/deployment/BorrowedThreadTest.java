@@ -62,6 +62,18 @@ class BorrowedThreadTest {
         return MDC.get("user") + " of " + Tenants.CURRENT.get();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whoeverCompletesOrCancelsAStageLendsNothingToItsCallbacks(boolean cancels) {
+        CompletableFuture<Object> stage = pool.newIncompleteFuture().thenApply(value -> value);
+        CompletableFuture<String> plain = CompletableFuture.allOf(stage).handle((none, failure) -> whoAmI());
+        become("alice");
+
+        assertThat(cancels ? stage.cancel(true) : stage.complete(1)).isTrue();
+
+        assertThat(List.of(plain.join(), whoAmI())).containsExactly("null of null", "alice of alice");
+    }
+
     @Test
     void aJoinLendsNothingToTheCallbacksOfTheTaskThatItRuns() {
         CompletableFuture<String> plain;

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.future;
 
+import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.scheduler.Traits;
@@ -10,6 +11,8 @@ import java.util.function.Supplier;
 public interface FuturePool extends Executor {
 
     Engine engine();
+
+    Contexts contexts();
 
     /** Copies the current thread's context, and applies the pool's decorators. */
     TaskContext captureContext();

@@ -2,6 +2,7 @@ package dev.pooled.runtime.future;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.scheduler.Trait;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,10 +10,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -106,17 +109,27 @@ abstract class LinkedFuture<T> extends CompletableFuture<T> {
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         forEachProducer(producer -> producer.cancel(mayInterruptIfRunning));
-        return super.cancel(mayInterruptIfRunning);
+        return apart(() -> super.cancel(mayInterruptIfRunning));
     }
 
     @Override
     public boolean complete(T value) {
-        return tellProducersIf(super.complete(value));
+        return tellProducersIf(apart(() -> super.complete(value)));
     }
 
     @Override
     public boolean completeExceptionally(Throwable failure) {
-        return tellProducersIf(super.completeExceptionally(failure));
+        return tellProducersIf(apart(() -> super.completeExceptionally(failure)));
+    }
+
+    /** The callbacks that a completion runs may be another caller's, and must not get this thread's context or keys. */
+    private boolean apart(BooleanSupplier completion) {
+        if (hasResult() || dependentsBesideWatchers() <= 0) {
+            return completion.getAsBoolean();
+        }
+        AtomicBoolean completed = new AtomicBoolean();
+        CurrentThread.runStage(null, () -> pool.contexts().runApart(() -> completed.set(completion.getAsBoolean())));
+        return completed.get();
     }
 
     private boolean tellProducersIf(boolean completed) {

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.invoke;
 
 import dev.pooled.Outcome;
+import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.Transactions;
 import dev.pooled.runtime.engine.CurrentThread;
@@ -157,6 +158,11 @@ final class Attempt {
         @Override
         public TaskContext captureContext() {
             return task.context();
+        }
+
+        @Override
+        public Contexts contexts() {
+            return task.pool().contexts();
         }
 
         @Override

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.PoolExecutor;
 import dev.pooled.TaskInfo;
 import dev.pooled.TaskPriority;
+import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.future.CallFuture;
@@ -60,6 +61,11 @@ public abstract class AbstractPoolExecutor implements PoolExecutor, FuturePool {
         @Override
         public Engine engine() {
             return pool.engine();
+        }
+
+        @Override
+        public Contexts contexts() {
+            return pool.contexts();
         }
 
         @Override

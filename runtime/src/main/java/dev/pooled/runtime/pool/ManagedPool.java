@@ -83,6 +83,7 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
         return engine;
     }
 
+    @Override
     public Contexts contexts() {
         return contexts;
     }
