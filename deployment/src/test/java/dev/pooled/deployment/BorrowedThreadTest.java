@@ -66,12 +66,13 @@ class BorrowedThreadTest {
     @ValueSource(booleans = {false, true})
     void whoeverCompletesOrCancelsAStageLendsNothingToItsCallbacks(boolean cancels) {
         CompletableFuture<Object> stage = pool.newIncompleteFuture().thenApply(value -> value);
-        CompletableFuture<String> plain = CompletableFuture.allOf(stage).handle((none, failure) -> whoAmI());
+        CompletableFuture<String> plain =
+                CompletableFuture.allOf(stage).handle((none, failure) -> "user " + MDC.get("user"));
         become("alice");
 
         assertThat(cancels ? stage.cancel(true) : stage.complete(1)).isTrue();
 
-        assertThat(List.of(plain.join(), whoAmI())).containsExactly("null of null", "alice of alice");
+        assertThat(List.of(plain.join(), whoAmI())).containsExactly("user null", "alice of alice");
     }
 
     @Test
