@@ -71,6 +71,7 @@ class Books {
     record Placed(String label) {}
 
     final BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
+    volatile CompletableFuture<Object> shared;
     final Semaphore gate = new Semaphore(0);
 
     @Inject
@@ -111,6 +112,12 @@ class Books {
                 seen.add(Database.inThisProcess().number("select count(*) from pooled_tasks"));
             }
         });
+    }
+
+    @Pooled(value = "books", durable = true)
+    void completeShared() {
+        shared.thenRun(() -> seen.add("own stage: " + tasks.current().isPresent()));
+        shared.complete(1);
     }
 
     @Pooled(value = "books", durable = true, attempts = 3)

@@ -101,6 +101,18 @@ class SafetyTest {
     }
 
     @Test
+    void anotherCallersStageIsNotToldOfTheTaskThatRunsIt() {
+        books.shared = pools.get("books").newIncompleteFuture();
+        CompletableFuture<Boolean> told =
+                books.shared.thenApply(one -> tasks.current().isPresent());
+
+        books.completeShared();
+
+        assertThat(told.join()).isFalse();
+        eventually(() -> assertThat(books.seen).containsExactly("own stage: true"));
+    }
+
+    @Test
     void theRowGoesWithTheCommitOfTheTasksWrites() {
         books.book();
 

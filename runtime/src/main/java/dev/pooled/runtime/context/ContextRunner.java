@@ -200,8 +200,9 @@ public final class ContextRunner {
             Object result = work.runIn(scope);
             if (transactions.isOpen() && !commitsWithScope(result, scope)) {
                 Unfinished.stopIfAny(result);
-                throw new IllegalStateException("The task left a transaction open, which was rolled back. "
-                        + "Commit it before returning, or use @Transactional.");
+                throw new IllegalStateException(
+                        "The task left a transaction open, which was rolled back. "
+                                + "Commit it before returning, or use @Transactional. If it was to commit with the request scope, that failed, and the log says why.");
             }
             keepsScope = result instanceof Unfinished;
             return result;

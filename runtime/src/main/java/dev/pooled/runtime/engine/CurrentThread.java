@@ -3,6 +3,7 @@ package dev.pooled.runtime.engine;
 import dev.pooled.runtime.scheduler.Origin;
 import dev.pooled.runtime.scheduler.Task;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,12 @@ public final class CurrentThread {
     public static @Nullable Task task() {
         ThreadState thread = ThreadState.current();
         return thread.innermost == null || thread.delivering ? null : thread.innermost.run().task;
+    }
+
+    /** As {@link #task}, but null while it runs a stage that someone else has attached. */
+    public static @Nullable Task ownTask() {
+        ThreadState thread = ThreadState.current();
+        return Objects.equals(thread.innermost, thread.lender) ? null : task();
     }
 
     /** The tasks whose bodies are on its stack. */
@@ -62,15 +69,19 @@ public final class CurrentThread {
     public static <T> T callStage(@Nullable Origin attacher, Supplier<T> action) {
         ThreadState thread = ThreadState.current();
         Origin outer = thread.origin;
+        ThreadState.Frame lender = thread.lender;
         thread.enter();
         thread.stages++;
         try {
+            ThreadState.Frame body = thread.innermost;
+            thread.lender = body != null && body.run().task.origin.equals(attacher) ? null : body;
             Origin own = Origin.current(attacher);
             Origin lent = thread.liveOrigin();
             thread.origin = own != null ? own : lent == null ? null : lent.withoutKey();
             return action.get();
         } finally {
             thread.origin = outer;
+            thread.lender = lender;
             thread.stages--;
             thread.exit();
         }

@@ -36,6 +36,10 @@ final class ThreadState {
     @Nullable
     Frame innermost;
 
+    /** The body in the middle of which it is running another caller's stage, if any. */
+    @Nullable
+    Frame lender;
+
     /** Whether it is delivering an outcome, and has begun no body since. What it submits is then not part of any body. */
     boolean delivering;
 

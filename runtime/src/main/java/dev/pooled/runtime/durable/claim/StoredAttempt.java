@@ -84,7 +84,7 @@ public final class StoredAttempt {
 
     /** The task whose body the current thread is in, if that is a stored one. */
     public static Optional<StoredTask> current() {
-        return CurrentThread.task() instanceof InPool running ? Optional.of(running.view()) : Optional.empty();
+        return CurrentThread.ownTask() instanceof InPool running ? Optional.of(running.view()) : Optional.empty();
     }
 
     void start() {
