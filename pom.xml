@@ -11,6 +11,7 @@
 
     <modules>
         <module>runtime</module>
+        <module>runtime/dev</module>
         <module>deployment</module>
         <module>integration-tests</module>
     </modules>

@@ -18,6 +18,11 @@
             <artifactId>quarkus-pooled</artifactId>
         </dependency>
         <dependency>
+            <groupId>dev.pooled</groupId>
+            <artifactId>quarkus-pooled-dev</artifactId>
+            <version>${project.version}</version>
+        </dependency>
+        <dependency>
             <groupId>io.quarkus</groupId>
             <artifactId>quarkus-core-deployment</artifactId>
         </dependency>

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.MethodInfo;
 
@@ -63,6 +64,18 @@ public final class Annotations {
     static String describe(AnnotationInstance annotation) {
         String value = valueOf(annotation);
         return "@" + annotation.name().withoutPackagePrefix() + (value.isEmpty() ? "" : "(\"" + value + "\")");
+    }
+
+    /** The class that an annotation is on or in. */
+    static ClassInfo classOf(AnnotationTarget target) {
+        return switch (target.kind()) {
+            case CLASS -> target.asClass();
+            case FIELD -> target.asField().declaringClass();
+            case METHOD_PARAMETER -> target.asMethodParameter().method().declaringClass();
+            case RECORD_COMPONENT -> target.asRecordComponent().declaringClass();
+            case TYPE -> classOf(target.asType().enclosingTarget());
+            default -> target.asMethod().declaringClass();
+        };
     }
 
     public static String nameOf(AnnotationTarget target) {

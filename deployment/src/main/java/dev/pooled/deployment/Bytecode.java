@@ -1,5 +1,6 @@
 package dev.pooled.deployment;
 
+import java.util.HashSet;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
@@ -8,6 +9,8 @@ import org.objectweb.asm.tree.ClassNode;
 public final class Bytecode {
 
     private static final int CLASS_CONSTANT = 7;
+    private static final int METHOD_CONSTANT = 10;
+    private static final int INTERFACE_METHOD_CONSTANT = 11;
 
     private Bytecode() {}
 
@@ -23,6 +26,20 @@ public final class Bytecode {
             }
         }
         return false;
+    }
+
+    /** The internal names of the classes whose methods or constructors a class calls. */
+    static Set<String> classesCalledBy(ClassReader code) {
+        char[] buffer = new char[code.getMaxStringLength()];
+        Set<String> called = new HashSet<>();
+        for (int item = 1; item < code.getItemCount(); item++) {
+            int offset = code.getItem(item);
+            int kind = offset > 0 ? code.readByte(offset - 1) : 0;
+            if (kind == METHOD_CONSTANT || kind == INTERFACE_METHOD_CONSTANT) {
+                called.add(code.readClass(offset, buffer));
+            }
+        }
+        return called;
     }
 
     public static ClassNode parse(ClassReader code) {

@@ -1,74 +1,80 @@
 package dev.pooled.deployment;
 
-import dev.pooled.runtime.vertx.VertxClients;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
 import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
-import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
-import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
-import io.quarkus.deployment.builditem.nativeimage.ReflectiveFieldBuildItem;
 import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
 import io.quarkus.runtime.metrics.MetricsFactory;
 import io.quarkus.smallrye.health.deployment.spi.HealthBuildItem;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Switches each integration on if its extension is there. They are named as strings, since they load only if it is. */
 class IntegrationsProcessor {
 
     private static final String RUNTIME = "dev.pooled.runtime.";
 
-    /** Each bean, with the capabilities that it needs. */
-    private static final Map<String, List<String>> BEANS = Map.of(
-            "context.IdentityCarrier",
-            List.of(Capability.SECURITY),
-            "context.JtaTransactions",
-            List.of(Capability.TRANSACTIONS),
-            "vertx.VertxContexts",
-            List.of(Capability.VERTX),
-            "rest.HeadersCarrier",
-            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+    /** Each bean, with the capabilities that it needs. Only tasks make use of these. */
+    private static final Map<String, List<String>> FOR_TASKS = Map.of(
+            "context.IdentityCarrier", List.of(Capability.SECURITY),
+            "context.JtaTransactions", List.of(Capability.TRANSACTIONS),
+            "context.HibernateReactiveTransactions", List.of(Capability.HIBERNATE_REACTIVE),
+            "context.WebSocketCarrier", List.of(Capability.WEBSOCKETS_NEXT),
+            "vertx.VertxContexts", List.of(Capability.VERTX),
+            "rest.ClassicHeadersCarrier", List.of(Capability.RESTEASY));
+
+    /** These affect other code too, so an application that uses no pool does not get them. */
+    private static final Map<String, List<String>> FOR_CALLERS = Map.of(
+            "rest.HeadersCarrier", List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
             "rest.HeadersCarrier$CarriedHeaders",
-            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
-            "rest.ClassicHeadersCarrier",
-            List.of(Capability.RESTEASY),
-            "lifecycle.ScheduledJobs",
-            List.of(Capability.SCHEDULER),
-            "messaging.DrainingChannels",
-            List.of(Capability.MESSAGING),
-            "messaging.DrainingChannels$AtSource",
-            List.of(Capability.MESSAGING),
-            "messaging.DrainingChannels$AtSubscriber",
-            List.of(Capability.MESSAGING));
+                    List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "lifecycle.ScheduledJobs", List.of(Capability.SCHEDULER),
+            "messaging.ChannelGates", List.of(Capability.MESSAGING),
+            "messaging.ChannelGates$AtPublisher", List.of(Capability.MESSAGING),
+            "messaging.ChannelGates$AtSubscriber", List.of(Capability.MESSAGING),
+            "grpc.GrpcCalls$Innermost", List.of(Capability.GRPC),
+            "grpc.GrpcCalls$AroundExceptionHandler", List.of(Capability.GRPC));
 
     @BuildStep
-    void beans(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
-        BEANS.forEach((bean, needed) -> {
+    void beans(Capabilities capabilities, PoolUsersBuildItem poolUsers, BuildProducer<AdditionalBeanBuildItem> beans) {
+        BiConsumer<String, List<String>> addIfAble = (bean, needed) -> {
             if (needed.stream().allMatch(capabilities::isPresent)) {
                 beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + bean));
             }
-        });
+        };
+        FOR_TASKS.forEach(addIfAble);
+        if (!poolUsers.isEmpty()) {
+            FOR_CALLERS.forEach(addIfAble);
+        }
         // With traces off OpenTelemetry has no capability, but it still propagates the baggage.
         if (QuarkusClassLoader.isClassPresentAtRuntime("io.quarkus.opentelemetry.runtime.QuarkusContextStorage")) {
             beans.produce(AdditionalBeanBuildItem.unremovableOf(RUNTIME + "context.TraceCarrier"));
         }
     }
 
-    /** In dev mode the HTTP verticles outlive the application. */
-    @BuildStep(onlyIfNot = IsDevelopment.class)
-    void keepClientsOpen(
-            Capabilities capabilities,
-            BuildProducer<ShutdownListenerBuildItem> listeners,
-            BuildProducer<ReflectiveFieldBuildItem> reflection) {
-        if (capabilities.isPresent(Capability.VERTX)) {
-            listeners.produce(new ShutdownListenerBuildItem(new VertxClients()));
-            reflection.produce(new ReflectiveFieldBuildItem(
-                    getClass().getName(), "io.vertx.core.impl.CloseFuture", VertxClients.CLIENTS_FIELD));
-        }
+    /** It sends any other result as JSON, which for a future is that of the future itself. */
+    @BuildStep
+    void checkWebSocketCallbacks(
+            BeanArchiveIndexBuildItem archive, PoolUsersBuildItem poolUsers, BuildProducer<ProblemBuildItem> problems) {
+        Stream.of("OnOpen", "OnTextMessage", "OnBinaryMessage", "OnError")
+                .flatMap(callback ->
+                        archive.getIndex().getAnnotations("io.quarkus.websockets.next." + callback).stream())
+                .map(callback -> callback.target().asMethod())
+                .filter(method ->
+                        MethodRules.FUTURES.contains(method.returnType().name())
+                                && poolUsers.contains(method.declaringClass()))
+                .forEach(
+                        method -> problems.produce(
+                                new ProblemBuildItem(
+                                        Annotations.nameOf(method)
+                                                + " would send the future itself, because WebSockets Next does not wait for one. Return Uni.")));
     }
 
     @BuildStep

@@ -23,11 +23,11 @@ final class MethodRules {
 
     static final DotName UNI = DotName.createSimple(Uni.class);
 
-    private static final Set<DotName> RESULT_TYPES = Set.of(
+    static final Set<DotName> FUTURES = Set.of(
             DotName.createSimple(Future.class),
             DotName.createSimple(CompletionStage.class),
-            DotName.createSimple(CompletableFuture.class),
-            UNI);
+            DotName.createSimple(CompletableFuture.class));
+
     private static final Set<DotName> OTHER_DISPATCHERS = Annotations.names(
             "org.eclipse.microprofile.faulttolerance.Asynchronous",
             "io.smallrye.faulttolerance.api.AsynchronousNonBlocking",
@@ -64,7 +64,9 @@ final class MethodRules {
     }
 
     static boolean canBePooled(Type returnType) {
-        return returnType.kind() == Type.Kind.VOID || RESULT_TYPES.contains(returnType.name());
+        return returnType.kind() == Type.Kind.VOID
+                || FUTURES.contains(returnType.name())
+                || returnType.name().equals(UNI);
     }
 
     List<String> violations() {

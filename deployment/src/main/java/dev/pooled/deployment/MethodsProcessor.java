@@ -149,8 +149,8 @@ class MethodsProcessor {
 
     @BuildStep
     ReflectiveFieldBuildItem exposeInterceptorChains() {
-        return new ReflectiveFieldBuildItem(
-                getClass().getName(), InterceptorChain.INVOCATION_CLASS, InterceptorChain.CHAIN_FIELD);
+        return QuarkusVersions.requireField(
+                InterceptorChain.INVOCATION_CLASS, InterceptorChain.CHAIN_FIELD, InterceptorChain.CHAIN_TYPE);
     }
 
     @BuildStep

@@ -18,6 +18,7 @@ import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
+import io.quarkus.builder.Version;
 import io.quarkus.builder.item.SimpleBuildItem;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -41,6 +42,11 @@ import org.jboss.jandex.AnnotationInstance;
 /** Registers the extension's beans, and starts the pools with the application. */
 class PooledProcessor {
 
+    // Before Quarkus inspects any build step, which on other versions may name classes that are missing.
+    static {
+        QuarkusVersions.requireSupported(Version.getVersion());
+    }
+
     @BuildStep
     FeatureBuildItem feature() {
         return new FeatureBuildItem("pooled");
@@ -53,8 +59,10 @@ class PooledProcessor {
     }
 
     @BuildStep
-    ThreadContextProviderBuildItem followUpWork() {
-        return new ThreadContextProviderBuildItem(FollowUpProvider.class);
+    void followUpWork(PoolUsersBuildItem poolUsers, BuildProducer<ThreadContextProviderBuildItem> providers) {
+        if (!poolUsers.isEmpty()) {
+            providers.produce(new ThreadContextProviderBuildItem(FollowUpProvider.class));
+        }
     }
 
     @BuildStep

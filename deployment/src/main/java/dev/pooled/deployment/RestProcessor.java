@@ -37,6 +37,11 @@ class RestProcessor {
             DotName.createSimple(CompletableFuture.class),
             DotName.createSimple(Multi.class));
 
+    private static final Set<DotName> FILTERS = Annotations.names(
+            "jakarta.ws.rs.ext.Provider",
+            "org.jboss.resteasy.reactive.server.ServerRequestFilter",
+            "org.jboss.resteasy.reactive.server.ServerResponseFilter");
+
     /** With the last priority, so that a mapper of the application's wins. */
     @BuildStep
     void answerRejections(Capabilities capabilities, BuildProducer<ExceptionMapperBuildItem> mappers) {
@@ -49,9 +54,17 @@ class RestProcessor {
         }
     }
 
-    /** REST looks inside what {@code join()} and {@code get()} throw only if nothing maps the wrapper itself. */
+    /**
+     * For a filter that waits for a pool, since only endpoints can be wrapped. REST then looks inside what {@code join()} and
+     * {@code get()} throw, if nothing maps the wrapper itself.
+     */
     @BuildStep
-    List<UnwrappedExceptionBuildItem> unwrapFailures(CombinedIndexBuildItem index) {
+    List<UnwrappedExceptionBuildItem> unwrapFailures(CombinedIndexBuildItem index, PoolUsersBuildItem poolUsers) {
+        if (FILTERS.stream()
+                .flatMap(filter -> index.getIndex().getAnnotations(filter).stream())
+                .noneMatch(filter -> poolUsers.contains(Annotations.classOf(filter.target())))) {
+            return List.of();
+        }
         // Of two rules for one class only one applies, and that has to be the application's.
         Set<String> ruled = index.getIndex().getAnnotations(UnwrapException.class).stream()
                 .flatMap(annotation -> Stream.ofNullable(annotation.value()))
@@ -65,16 +78,20 @@ class RestProcessor {
     }
 
     @BuildStep
-    void wrapEndpoints(Capabilities capabilities, BuildProducer<MethodScannerBuildItem> scanners) {
+    void wrapEndpoints(
+            Capabilities capabilities, PoolUsersBuildItem poolUsers, BuildProducer<MethodScannerBuildItem> scanners) {
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
-            scanners.produce(new MethodScannerBuildItem(new EndpointScanner()));
+            scanners.produce(new MethodScannerBuildItem(new EndpointScanner(poolUsers)));
         }
     }
 
-    private static final class EndpointScanner implements MethodScanner {
+    private record EndpointScanner(PoolUsersBuildItem poolUsers) implements MethodScanner {
 
         @Override
         public List<HandlerChainCustomizer> scan(MethodInfo method, ClassInfo resource, Map<String, Object> context) {
+            if (!poolUsers.contains(resource) && !poolUsers.contains(method.declaringClass())) {
+                return List.of();
+            }
             // A suspending function has an invocation handler of Kotlin's, and there can be only one.
             if (method.parameterTypes().stream().anyMatch(type -> type.name().equals(CONTINUATION))) {
                 return List.of();

@@ -83,10 +83,12 @@ class ArchitectureTest {
         "com.arjuna.., Jta\\w+",
         "io.quarkus.security.., IdentityCarrier",
         "io.opentelemetry.., TraceCarrier",
-        "io.vertx.., Vertx\\w+|DrainingChannels|endpoint\\..*",
+        "io.vertx.., Vertx\\w+|Gate|ChannelGates|endpoint\\..*",
+        "io.grpc.., GrpcCalls",
+        "org.hibernate.., HibernateReactiveTransactions",
         "jakarta.ws.rs.., rest\\..*",
         "org.jboss.resteasy.., rest\\..*",
-        "org.eclipse.microprofile.reactive.messaging.., DrainingChannels",
+        "org.eclipse.microprofile.reactive.messaging.., Gate|ChannelGates",
         "io.quarkus.scheduler.., ScheduledJobs",
         "org.eclipse.microprofile.health.., PoolsHealthCheck"
     })

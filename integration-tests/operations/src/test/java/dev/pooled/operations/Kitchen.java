@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import io.quarkus.runtime.StartupEvent;
+import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.GET;
@@ -107,6 +108,18 @@ public class Kitchen {
     void send(CompletableFuture<Void> allCalled) {
         allCalled.join();
         LockSupport.parkNanos(MILLISECONDS.toNanos(30));
+    }
+
+    @GET
+    @Path("greet")
+    public Uni<String> greet(@QueryParam("guest") String guest) {
+        MDC.put("guest", guest);
+        return guest().map(inTask -> inTask + ", " + MDC.get("guest"));
+    }
+
+    @Pooled
+    Uni<Object> guest() {
+        return Uni.createFrom().item(MDC.get("guest"));
     }
 
     @GET

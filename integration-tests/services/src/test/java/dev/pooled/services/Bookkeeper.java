@@ -12,7 +12,6 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
@@ -28,13 +27,9 @@ public class Bookkeeper {
     @PoolName("booking")
     Pool pool;
 
-    @ConfigProperty(name = "turned-away")
-    int turnedAway;
-
-    /** Keeps the drain going until the three tasks have ended, and the calls that are to follow have been refused. */
+    /** Keeps the drain going until the three tasks have ended. */
     void start(@Observes StartupEvent event) {
-        pool.execute(() -> Shutdown.until(() ->
-                pool.stats().count(Outcome.SUCCEEDED) >= 39 && pool.stats().count(Outcome.REJECTED) >= turnedAway));
+        pool.execute(() -> Shutdown.until(() -> pool.stats().count(Outcome.SUCCEEDED) >= 39));
     }
 
     @Incoming("pooled")

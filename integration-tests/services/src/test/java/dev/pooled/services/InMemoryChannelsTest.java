@@ -25,7 +25,7 @@ class InMemoryChannelsTest {
 
     @Test
     void consumersStopAtTheDrainAndNackNothing() {
-        Service.start(APP, log, Map.of("turned-away", "3"));
+        Service.start(APP, log, Map.of());
         Service.eventually(() -> assertThat(Service.read(log).lines())
                 .filteredOn(line -> line.contains("At the 13th"))
                 .hasSize(3));
@@ -33,7 +33,7 @@ class InMemoryChannelsTest {
         APP.stop();
 
         assertThat(Service.read(log))
-                .contains("booking: 40 succeeded, 3 rejected, of 43")
+                .contains("booking: 40 succeeded, 0 rejected, of 40")
                 .doesNotContain("ERROR");
     }
 }

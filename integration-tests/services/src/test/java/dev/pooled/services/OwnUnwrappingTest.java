@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quarkus.test.QuarkusProdModeTest;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,9 +23,7 @@ class OwnUnwrappingTest {
         assertThat(statusOf(service.resolve("/rejected"))).isEqualTo(503);
     }
 
-    private static int statusOf(URI address) throws Exception {
-        return HttpClient.newHttpClient()
-                .send(HttpRequest.newBuilder(address).build(), HttpResponse.BodyHandlers.discarding())
-                .statusCode();
+    private static int statusOf(URI address) {
+        return Service.get(address).statusCode();
     }
 }

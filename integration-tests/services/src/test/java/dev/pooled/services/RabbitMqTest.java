@@ -52,7 +52,7 @@ class RabbitMqTest {
                     channel.basicPublish("", queue, text, String.valueOf(number).getBytes(UTF_8));
                 }
             }
-            Service.start(APP, log, Map.of("turned-away", "0", "rabbitmq-port", String.valueOf(broker.getPort())));
+            Service.start(APP, log, Map.of("rabbitmq-port", String.valueOf(broker.getPort())));
             Service.eventually(() -> assertThat(Service.read(log).lines())
                     .filteredOn(line -> line.contains("At the 13th"))
                     .hasSize(3));

@@ -4,6 +4,9 @@ import io.quarkus.test.QuarkusProdModeTest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +22,7 @@ final class Service {
 
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final Pattern LISTENING = Pattern.compile("Listening on: (http://127\\.0\\.0\\.1:\\d+)");
 
     private Service() {}
@@ -46,6 +50,12 @@ final class Service {
                 .findFirst()
                 .orElseThrow()
                 .group(1));
+    }
+
+    static HttpResponse<String> get(URI address) {
+        return HTTP.sendAsync(
+                        HttpRequest.newBuilder(address).timeout(PATIENCE).build(), HttpResponse.BodyHandlers.ofString())
+                .join();
     }
 
     static void eventually(Runnable assertion) {

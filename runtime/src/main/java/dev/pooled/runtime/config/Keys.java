@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.pooled.runtime.scheduler.EngineSettings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import io.smallrye.config.ConfigValue;
+import io.smallrye.config.DefaultValuesConfigSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +105,7 @@ public final class Keys {
     }
 
     private static boolean isSet(ConfigValue value) {
-        return !value.isDefault()
+        return !DefaultValuesConfigSource.NAME.equals(value.getConfigSourceName())
                 && (value.hasProblems()
                         || (value.getValue() != null && !value.getValue().isBlank()));
     }

@@ -8,6 +8,6 @@ public final class PooledConfigBuilder implements ConfigBuilder {
 
     @Override
     public SmallRyeConfigBuilder configBuilder(SmallRyeConfigBuilder builder) {
-        return builder.withInterceptors(new KeyResolver(), new KeyRules());
+        return builder.withInterceptors(new KeyResolver(), new KeyRules(), new KafkaDefaults());
     }
 }

@@ -25,7 +25,9 @@ public final class Contexts {
     private static final ThreadContextSnapshot[] NO_SNAPSHOTS = {};
 
     private final Transactions transactions;
+    private final ReactiveTransactions reactiveTransactions;
     private final EventLoops eventLoops;
+    private final MessageChannel.Finder channels;
     private final Carrier[] carriers;
     private final ClassLoader applicationLoader = Thread.currentThread().getContextClassLoader();
     private final ManagedContext requestScope;
@@ -35,6 +37,10 @@ public final class Contexts {
     public Contexts(ArcContainer container) {
         this.transactions = beansOf(container, Transactions.class).findAny().orElse(Transactions.ABSENT);
         this.eventLoops = beansOf(container, EventLoops.class).findAny().orElse(EventLoops.ABSENT);
+        this.reactiveTransactions =
+                beansOf(container, ReactiveTransactions.class).findAny().orElse(ReactiveTransactions.ABSENT);
+        this.channels =
+                beansOf(container, MessageChannel.Finder.class).findAny().orElse(MessageChannel.Finder.ABSENT);
         this.carriers = Stream.of(
                         beansOf(container, Carrier.class),
                         ProviderCarrier.discover(),
@@ -177,5 +183,13 @@ public final class Contexts {
 
     public EventLoops eventLoops() {
         return eventLoops;
+    }
+
+    public ReactiveTransactions reactiveTransactions() {
+        return reactiveTransactions;
+    }
+
+    public MessageChannel.Finder channels() {
+        return channels;
     }
 }

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.context;
 
+import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -21,5 +22,10 @@ public interface EventLoops {
     /** Runs actions on the current context. Null if there is none. */
     default @Nullable Executor current() {
         return null;
+    }
+
+    /** The locals of the current request, message or task. They can be changed, unless there is no such context. */
+    default Map<Object, Object> locals() {
+        return Map.of();
     }
 }

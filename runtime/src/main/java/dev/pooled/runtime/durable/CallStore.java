@@ -2,6 +2,7 @@ package dev.pooled.runtime.durable;
 
 import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.base.Texts;
+import dev.pooled.runtime.base.TransactionState;
 import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.StoredContext;
 import dev.pooled.runtime.context.Transactions;
@@ -30,6 +31,13 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
             StoredAttempt resuming = method.takeResumingAttempt();
             if (resuming != null) {
                 return resuming.proceed(invocation);
+            }
+            Contexts contexts = method.pool().contexts();
+            if (contexts.transactions().current() == TransactionState.NONE) {
+                contexts.reactiveTransactions()
+                        .requireNone(
+                                method.id(),
+                                "Store it from a worker thread after the commit, or use Hibernate ORM with @Transactional, which stores it with the data.");
             }
             if (!BlockingOperationControl.isBlockingAllowed()) {
                 throw new BlockingOperationNotAllowedException(method.id()

@@ -4,6 +4,7 @@ import dev.pooled.runtime.scheduler.Origin;
 import dev.pooled.runtime.scheduler.Task;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,13 @@ public final class CurrentThread {
         return thread.innermost == null
                 ? List.of()
                 : thread.frames().map(frame -> frame.run().task).toList();
+    }
+
+    /** Whether it is in the callback of a plain future. That has no origin, though a task may be waiting for the future. */
+    public static boolean isInPlainCallback() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("tryFire")
+                        && frame.getClassName().startsWith(CompletableFuture.class.getName())));
     }
 
     /** Says that it is waiting for a result from another pool. */

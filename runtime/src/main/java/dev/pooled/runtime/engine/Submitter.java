@@ -13,7 +13,6 @@ import dev.pooled.runtime.scheduler.Trait;
 import dev.pooled.runtime.scheduler.Verdict;
 import dev.pooled.runtime.scheduler.Waiter;
 import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What the submitting thread does: it offers a task, and applies the rejection policy if that does not fit. */
@@ -158,8 +157,9 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
             engine.spinUntil(waiter, Waiter::isReleased);
             // Nothing tells what a returned stage is waiting for, so one that keeps room in the pool may be waiting for
             // this thread.
-            boolean mayHoldStageUp =
-                    orPossibleCycle && !waiter.isReleased() && (thread.worker != null || isInPlainCallback());
+            boolean mayHoldStageUp = orPossibleCycle
+                    && !waiter.isReleased()
+                    && (thread.worker != null || CurrentThread.isInPlainCallback());
             while (!waiter.isReleased() && !Thread.currentThread().isInterrupted()) {
                 if (waiter.takeExcuse()
                         || (mayHoldStageUp && engine.update(rules -> rules.admission.mayDeferOnGuess()))) {
@@ -169,12 +169,5 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
             }
             return true;
         }
-    }
-
-    /** The callback of a plain future has no origin, though a task may have returned that future and be waiting for it. */
-    private static boolean isInPlainCallback() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("tryFire")
-                        && frame.getClassName().startsWith(CompletableFuture.class.getName())));
     }
 }

@@ -2,6 +2,7 @@ package dev.pooled.runtime.future;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,16 +15,25 @@ public final class HangUp {
 
     private HangUp() {}
 
-    /** Runs such a cancellation, and returns the futures that it has reached and left alone. */
+    /** Runs such a cancellation, and returns the futures that it has reached and left alone. Their failures are logged. */
     public static List<PoolFuture<?>> cancel(Runnable cancellation) {
         List<PoolFuture<?>> spared = new ArrayList<>();
+        List<PoolFuture<?>> outer = SPARED.get();
         SPARED.set(spared);
         try {
             cancellation.run();
         } finally {
-            SPARED.remove();
+            SPARED.set(outer);
         }
+        spared.forEach(task -> PoolFuture.whenSettled(task, HangUp::logFailure));
         return spared;
+    }
+
+    private static void logFailure(@Nullable Object value, @Nullable Throwable failure) {
+        if (failure != null) {
+            Logger.getLogger(HangUp.class)
+                    .error("A task failed after the client that was waiting for it had gone", failure);
+        }
     }
 
     static boolean spares(PoolFuture<?> future) {

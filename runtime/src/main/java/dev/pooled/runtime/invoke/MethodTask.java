@@ -78,6 +78,7 @@ public abstract class MethodTask extends Submission {
 
     @Override
     public final void attemptFailed(Outcome outcome, Throwable failure) {
+        releaseChannel();
         endAttempt(outcome);
         pool().outcomes().attemptFailed(signature(), outcome, failure);
     }

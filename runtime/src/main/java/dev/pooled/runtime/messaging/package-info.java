@@ -1,4 +1,4 @@
-/** Keeps messages on their broker during the drain, when the application has Quarkus Messaging. */
+/** Keeps overload and the drain from losing messages, when the application has Quarkus Messaging. */
 @NullMarked
 package dev.pooled.runtime.messaging;
 

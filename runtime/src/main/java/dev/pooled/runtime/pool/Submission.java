@@ -7,6 +7,7 @@ import dev.pooled.TaskInfo;
 import dev.pooled.runtime.base.TransactionState;
 import dev.pooled.runtime.context.ContextRunner;
 import dev.pooled.runtime.context.Decoration;
+import dev.pooled.runtime.context.MessageChannel;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.context.TaskScope;
 import dev.pooled.runtime.context.Transactions;
@@ -52,6 +53,9 @@ public abstract class Submission extends Task implements Producer, ContextRunner
 
     /** Null unless it has had to wait for its caller's transaction. */
     private volatile @Nullable TransactionWait transactionWait;
+
+    /** The channel for whose message it was made, until its first attempt is over. */
+    private volatile @Nullable MessageChannel channel;
 
     /** The thread that is submitting it, and has yet to get its future. */
     private @Nullable Thread submitter;
@@ -126,7 +130,13 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     /** Submits this task once the caller's transaction has committed, or at once if there is none. */
     public final void submitAfterCommit() {
         switch (transactions().current()) {
-            case NONE, SUSPENDED -> submitOrThrow();
+            case NONE, SUSPENDED -> {
+                pool.contexts()
+                        .reactiveTransactions()
+                        .requireNone(
+                                name(), "Call it after the commit, as in Panache.withTransaction(...).invoke(...).");
+                submitOrThrow();
+            }
             case ROLLBACK_ONLY -> cancel(false);
             case ACTIVE -> holdUntilCommit();
         }
@@ -162,6 +172,33 @@ public abstract class Submission extends Task implements Producer, ContextRunner
         if (outcome() == Outcome.CANCELLED) {
             throw new CancellationException(
                     describe(false) + " was cancelled, because its caller was interrupted while it waited for room");
+        }
+    }
+
+    @Override
+    public final boolean findChannel() {
+        MessageChannel found =
+                has(Trait.SUBTASK) ? null : pool.contexts().channels().current();
+        if (found != null) {
+            found.callsPool(has(Trait.MAY_COME_FROM_STAGE));
+            channel = found;
+        }
+        return found != null;
+    }
+
+    @Override
+    public final void holdChannelBack() {
+        MessageChannel held = channel;
+        if (held != null) {
+            held.holdBack(this);
+        }
+    }
+
+    protected final void releaseChannel() {
+        MessageChannel held = channel;
+        if (held != null) {
+            held.release(this);
+            channel = null;
         }
     }
 
@@ -319,6 +356,7 @@ public abstract class Submission extends Task implements Producer, ContextRunner
 
     @Override
     public void deliver(Outcome outcome, @Nullable Object result, boolean borrowedThread) {
+        releaseChannel();
         TransactionWait wait = transactionWait;
         if (wait != null) {
             wait.leave();

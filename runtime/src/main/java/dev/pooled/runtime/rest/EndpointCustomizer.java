@@ -1,13 +1,10 @@
 package dev.pooled.runtime.rest;
 
-import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.base.Failures;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
-import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
-import org.jboss.resteasy.reactive.server.core.RuntimeExceptionMapper;
 import org.jboss.resteasy.reactive.server.handlers.CompletionStageResponseHandler;
 import org.jboss.resteasy.reactive.server.handlers.InvocationHandler;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
@@ -16,7 +13,7 @@ import org.jboss.resteasy.reactive.server.spi.EndpointInvoker;
 import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 
 /**
- * Wraps the call of each Quarkus REST endpoint, since any of them may use a pool.
+ * Wraps the call of a Quarkus REST endpoint that may use a pool.
  *
  * @param survivesHangUp whether the endpoint returns a stage, {@code Uni} or {@code Multi}, and leaves it to the defaults what a closed
  *     connection does to that
@@ -30,9 +27,8 @@ public record EndpointCustomizer(boolean survivesHangUp, boolean returnsUni) imp
                 Object result = endpoint.invoke(instance, parameters);
                 return survivesHangUp ? PendingResponse.of(result) : result;
             } catch (CompletionException | ExecutionException wrapper) {
-                throw wrapper.getCause() instanceof TaskRejectedException rejection && !isMapped(wrapper)
-                        ? rejection
-                        : wrapper;
+                throw Failures.<Exception>rethrow(
+                        WrappedFailures.ofCurrentRequest().unwrap(wrapper));
             }
         });
     }
@@ -46,12 +42,5 @@ public record EndpointCustomizer(boolean survivesHangUp, boolean returnsUni) imp
         CompletionStageResponseHandler handler = new CompletionStageResponseHandler();
         handler.setCancellable(true);
         return List.of(handler);
-    }
-
-    /** Whether the application maps this very class. A mapper of all exceptions must not hide the rejection. */
-    private static boolean isMapped(Exception wrapper) {
-        Map<?, ?> ofResource = CurrentRequestManager.get().getTarget().getClassExceptionMappers();
-        return RuntimeExceptionMapper.getMappers().containsKey(wrapper.getClass())
-                || (ofResource != null && ofResource.containsKey(wrapper.getClass()));
     }
 }

@@ -1,6 +1,6 @@
 package dev.pooled.runtime.rest;
 
-import dev.pooled.TaskRejectedException;
+import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.future.HangUp;
 import dev.pooled.runtime.future.PoolFuture;
 import io.smallrye.mutiny.Multi;
@@ -11,7 +11,6 @@ import io.smallrye.mutiny.subscription.MultiSubscriber;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.RestMulti;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingResponse extends CompletableFuture<Object> {
 
-    private static final Logger LOG = Logger.getLogger(PendingResponse.class);
-
     private Runnable cancellation = () -> {};
 
     private PendingResponse() {}
@@ -30,7 +27,9 @@ final class PendingResponse extends CompletableFuture<Object> {
     static @Nullable Object of(@Nullable Object result) {
         if (result instanceof Uni<?> uni) {
             PendingResponse response = new PendingResponse();
-            response.cancellation = uni.subscribe().with(response::complete, response::fail)::cancel;
+            WrappedFailures failures = WrappedFailures.ofCurrentRequest();
+            response.cancellation = uni.subscribe()
+                    .with(response::complete, failure -> response.fail(failures.unwrap(failure)))::cancel;
             return response;
         }
         // Quarkus REST needs a RestMulti as it is, for its status and headers.
@@ -40,44 +39,29 @@ final class PendingResponse extends CompletableFuture<Object> {
         if (result instanceof CompletableFuture<?> future) {
             PendingResponse response = new PendingResponse();
             response.cancellation = () -> future.cancel(true);
-            PoolFuture.whenSettled(future, response::settle);
+            WrappedFailures failures = WrappedFailures.ofCurrentRequest();
+            PoolFuture.whenSettled(future, (value, failure) -> {
+                if (failure == null) {
+                    response.complete(value);
+                } else {
+                    response.fail(failures.unwrap(Failures.unwrap(failure)));
+                }
+            });
             return response;
         }
         return result;
     }
 
-    private void settle(Object value, @Nullable Throwable failure) {
-        if (failure == null) {
-            complete(value);
-        } else {
-            completeExceptionally(failure);
-        }
-    }
-
-    /** Quarkus REST takes one wrapper off the failure of a stage, which it does not do for a {@code Uni}. */
+    /** Quarkus REST takes one wrapper off the failure of a stage. */
     private void fail(Throwable failure) {
-        boolean keepsWrapper =
-                failure instanceof CompletionException && !(failure.getCause() instanceof TaskRejectedException);
-        completeExceptionally(keepsWrapper ? new CompletionException(failure) : failure);
+        completeExceptionally(failure instanceof CompletionException ? new CompletionException(failure) : failure);
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        List<PoolFuture<?>> tasks = hangUp(cancellation);
+        List<PoolFuture<?>> tasks = HangUp.cancel(cancellation);
         allOf(tasks.toArray(CompletableFuture[]::new)).whenComplete((done, failure) -> super.cancel(false));
         return tasks.isEmpty();
-    }
-
-    private static List<PoolFuture<?>> hangUp(Runnable cancellation) {
-        List<PoolFuture<?>> tasks = HangUp.cancel(cancellation);
-        for (PoolFuture<?> task : tasks) {
-            PoolFuture.whenSettled(task, (value, failure) -> {
-                if (failure != null) {
-                    LOG.error("A task failed after the client that was waiting for it had gone", failure);
-                }
-            });
-        }
-        return tasks;
     }
 
     /** A hang-up ends a stream, but not the tasks that it has under way. */
@@ -94,7 +78,7 @@ final class PendingResponse extends CompletableFuture<Object> {
             items.subscribe().withSubscriber(new MultiOperatorProcessor<T, T>(client) {
                 @Override
                 public void cancel() {
-                    hangUp(super::cancel);
+                    HangUp.cancel(super::cancel);
                 }
             });
         }

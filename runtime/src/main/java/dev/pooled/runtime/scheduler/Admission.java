@@ -104,21 +104,31 @@ public final class Admission {
         if (!shutdown.accepts(task)) {
             return refuse(task, Refusal.CLOSED);
         }
-        return task.has(Trait.WAS_HELD) || task.has(Trait.SUBTASK) ? null : screenForBounds(task);
+        Refusal overBound = task.has(Trait.WAS_HELD) || task.has(Trait.SUBTASK) ? null : boundExceededBy(task);
+        if (overBound == null) {
+            return null;
+        }
+        if (task.has(Trait.FOR_MESSAGE) && !discards() && settings.policy() != RejectionPolicy.ABORT) {
+            task.holdChannelBack();
+            return null;
+        }
+        return refuse(task, overBound);
     }
 
-    private @Nullable Verdict screenForBounds(Task task) {
+    private @Nullable Refusal boundExceededBy(Task task) {
         // A stage that leaves nothing unfinished may be just what the pending ones are waiting for.
         if (tasks.count(TaskState.AWAITING_STAGE) >= settings.maxPendingStages()
                 && (!task.has(Trait.STAGE) || task.has(Trait.MAY_RETURN_STAGE))) {
-            return refuse(task, Refusal.TOO_MANY_STAGES);
+            return Refusal.TOO_MANY_STAGES;
         }
         if (tasks.count(TaskState.UNDELIVERED) + tasks.count(TaskState.HANDED_OFF) >= Bounds.WAITING_DELIVERIES) {
-            boolean discards =
-                    settings.policy() == RejectionPolicy.DISCARD || settings.policy() == RejectionPolicy.DISCARD_OLDEST;
-            return refuse(task, discards && task.isDiscardable() ? Refusal.DISCARDED : Refusal.TOO_MANY_DELIVERIES);
+            return discards() && task.isDiscardable() ? Refusal.DISCARDED : Refusal.TOO_MANY_DELIVERIES;
         }
         return null;
+    }
+
+    private boolean discards() {
+        return settings.policy() == RejectionPolicy.DISCARD || settings.policy() == RejectionPolicy.DISCARD_OLDEST;
     }
 
     /** Ends a task that has not started, unless it has ended already. */
@@ -143,15 +153,20 @@ public final class Admission {
         return verdict == Verdict.FULL ? refuse(task, Refusal.TOO_MANY_DEFERRED) : verdict;
     }
 
-    /** A call that a commit has released is never turned away here. It still counts against the limit of those that are held. */
+    /**
+     * Two kinds of call are never turned away here. One that a commit has released still counts against the limit of those that are
+     * held, and one for a message holds its channel back.
+     */
     public Verdict tryDefer(Task task) {
         boolean isNew = task.state == TaskState.NEW || task.state == TaskState.HELD;
         Verdict verdict = isNew ? submit(task) : task.state == TaskState.BLOCKED ? Verdict.FULL : Verdict.ACCEPTED;
         int deferred = tasks.count(TaskState.DEFERRED) - tasks.count(TaskState.DEFERRED, Trait.WAS_HELD);
-        if (verdict != Verdict.FULL || (deferred >= Bounds.DEFERRED_TASKS && !task.has(Trait.WAS_HELD))) {
+        boolean isExempt = task.has(Trait.WAS_HELD) || task.has(Trait.FOR_MESSAGE);
+        if (verdict != Verdict.FULL || (deferred >= Bounds.DEFERRED_TASKS && !isExempt)) {
             return verdict;
         }
         tasks.move(task, TaskState.DEFERRED);
+        task.holdChannelBack();
         return Verdict.ACCEPTED;
     }
 

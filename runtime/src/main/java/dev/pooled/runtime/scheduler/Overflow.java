@@ -91,6 +91,7 @@ public final class Overflow {
         if (caller.worker() != null
                 || task.has(Trait.FOLLOW_UP)
                 || task.has(Trait.WAS_HELD)
+                || task.has(Trait.FOR_MESSAGE)
                 || !shutdown.isOpen()
                 || task.has(Trait.STARTED_BY_COMPLETION)) {
             return admission.defer(task);

@@ -35,7 +35,14 @@ public final class Shutdown {
     }
 
     boolean accepts(Task task) {
-        return isOpen() || (phase == Phase.DRAINING && (task.has(Trait.SUBTASK) || task.isAcceptedInDrain()));
+        return isOpen()
+                || (phase == Phase.DRAINING
+                        && (task.has(Trait.SUBTASK) || task.isAcceptedInDrain() || finishesMessage(task)));
+    }
+
+    /** A message that is under way is seen through. If its task would only be abandoned, a refusal leaves it with its broker. */
+    private boolean finishesMessage(Task task) {
+        return task.has(Trait.FOR_MESSAGE) && !throttle.paused && (task.lane == null || !task.lane.abandoned);
     }
 
     /** From now on, accepts only follow-up work. A blocked submitter of any other wakes up to its refusal. */

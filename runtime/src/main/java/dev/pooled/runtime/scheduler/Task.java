@@ -108,6 +108,9 @@ public abstract class Task extends IntrusiveList.Node<Task> implements TaskHooks
         if (mayComeFromStage) {
             traits = traits.with(Trait.MAY_COME_FROM_STAGE);
         }
+        if (findChannel()) {
+            traits = traits.with(Trait.FOR_MESSAGE);
+        }
     }
 
     /** The attempt that it is making or waiting for, from 1. */

@@ -24,6 +24,14 @@ public interface TaskHooks {
 
     // Submitting
 
+    /** Looks for the channel on whose message the submitter is working, and returns whether there is one. */
+    default boolean findChannel() {
+        return false;
+    }
+
+    /** Has that channel wait until the task's first attempt is over. Called under the lock, perhaps more than once. */
+    default void holdChannelBack() {}
+
     /** The transaction that has to end before the submitter may run the task or wait for room. */
     default TransactionState callersTransaction() {
         return TransactionState.NONE;

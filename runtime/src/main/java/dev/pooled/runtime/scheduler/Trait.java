@@ -14,6 +14,8 @@ public enum Trait {
     MAY_RETRY,
     /** It was accepted before it was submitted, to wait for its caller's transaction. */
     WAS_HELD,
+    /** It is made for a message, whose channel can be held back in place of its submitter's thread. */
+    FOR_MESSAGE,
     /** It may expire or be discarded while it waits. */
     DROPPABLE,
     /** Its submitter gets a future, and may go on to wait for that. */

@@ -8,6 +8,7 @@ import io.vertx.core.impl.VertxInternal;
 import io.vertx.core.spi.context.storage.AccessMode;
 import jakarta.inject.Singleton;
 import java.lang.ref.WeakReference;
+import java.util.Map;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -33,7 +34,6 @@ public class VertxContexts implements EventLoops {
 
     VertxContexts(Vertx vertx) {
         this.vertx = (VertxInternal) vertx;
-        VertxTimers.install();
     }
 
     @Override
@@ -65,11 +65,18 @@ public class VertxContexts implements EventLoops {
         WeakReference<ContextInternal> known = roots.get();
         ContextInternal root = known == null ? null : known.get();
         if (root == null) {
+            VertxTimers.install();
             root = vertx.createEventLoopContext(vertx.getEventLoopGroup().next(), null, applicationLoader);
             root.contextData().put(OF_TASK, true);
             roots.set(new WeakReference<>(root));
         }
         return root;
+    }
+
+    @Override
+    public Map<Object, Object> locals() {
+        ContextInternal context = ContextInternal.current();
+        return context != null && context.isDuplicate() ? context.localContextData() : Map.of();
     }
 
     /** Whether a context is that of a task or stage, or was made from one. */

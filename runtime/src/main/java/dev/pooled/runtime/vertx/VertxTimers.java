@@ -21,8 +21,11 @@ final class VertxTimers extends ForwardingScheduledExecutorService {
         this.delegate = delegate;
     }
 
-    static void install() {
-        Infrastructure.setDefaultExecutor(new VertxTimers(Infrastructure.getDefaultWorkerPool()), false);
+    /** Called before a thread's first task, so an application that runs none keeps Quarkus's own. */
+    static synchronized void install() {
+        if (!(Infrastructure.getDefaultWorkerPool() instanceof VertxTimers)) {
+            Infrastructure.setDefaultExecutor(new VertxTimers(Infrastructure.getDefaultWorkerPool()), false);
+        }
     }
 
     @Override

@@ -19,6 +19,8 @@ public final class InterceptorChain {
     /** Its field that holds the chain. */
     public static final String CHAIN_FIELD = "metadata";
 
+    public static final String CHAIN_TYPE = "io.quarkus.arc.impl.InterceptedMethodMetadata";
+
     private static final Field CHAIN = findChainField();
 
     /** Code of the pool's own that comes after an interceptor. */
@@ -42,7 +44,7 @@ public final class InterceptorChain {
             field.setAccessible(true);
             return field;
         } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("This version of Quarkus needs a newer version of quarkus-pooled", e);
+            throw new IllegalStateException("The build has found this field", e);
         }
     }
 

@@ -1,0 +1,165 @@
+package dev.pooled.runtime.messaging;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.pooled.runtime.context.MessageChannel;
+import dev.pooled.runtime.engine.CurrentThread;
+import dev.pooled.runtime.scheduler.Origin;
+import dev.pooled.runtime.vertx.VertxContexts;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.helpers.Subscriptions;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smallrye.mutiny.operators.AbstractMulti;
+import io.smallrye.mutiny.operators.multi.MultiOperatorProcessor;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
+import io.smallrye.reactive.messaging.providers.locals.LocalContextMetadata;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes a channel's messages on, and marks the work on each as this channel's. A pool accepts the calls of such work even when it
+ * has no room, and then has the gate ask for no more messages.
+ */
+final class Gate extends MultiOperatorProcessor<Message<?>, Message<?>> implements MessageChannel {
+
+    /** The most messages that are asked for at a time, and so can still come while the gate holds back. */
+    private static final long WINDOW = 1_000;
+
+    /** Not all messages have a Vert.x context to be marked. */
+    private static final ThreadLocal<@Nullable Gate> PASSING = new ThreadLocal<>();
+
+    /** How the drain affects a channel. */
+    interface Rules {
+        /** Whether to ask for no more messages. */
+        boolean isClosed();
+
+        /** Whether those that come all the same are to be left unanswered, for a broker to deliver again. */
+        boolean leavesMessages();
+
+        /** If not, the calls that are made for a message are like those of any other caller. */
+        boolean mayCallPools();
+
+        void hasLedToPool();
+
+        Message<?> prepare(Message<?> message);
+    }
+
+    private final Rules rules;
+    private final Set<Object> holders = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean hasLedToPool;
+
+    /** What the consumer has asked for, and the gate has not. */
+    @GuardedBy("this")
+    private long wanted;
+
+    /** What the gate has asked for, and has not got. */
+    @GuardedBy("this")
+    private long expected;
+
+    private Gate(MultiSubscriber<? super Message<?>> consumer, Rules rules) {
+        super(consumer);
+        this.rules = rules;
+    }
+
+    static Multi<Message<?>> on(Multi<? extends Message<?>> messages, Rules rules) {
+        return new AbstractMulti<>() {
+            @Override
+            public void subscribe(MultiSubscriber<? super Message<?>> consumer) {
+                messages.subscribe().withSubscriber(new Gate(consumer, rules));
+            }
+        };
+    }
+
+    /** A task that runs on the consumer's thread is not part of the work on the message. */
+    static @Nullable Gate current() {
+        if (CurrentThread.task() != null) {
+            return null;
+        }
+        Gate gate = PASSING.get();
+        Context context = gate == null ? Vertx.currentContext() : null;
+        if (context != null && !VertxContexts.isOfTask(context)) {
+            gate = context.getLocal(Gate.class);
+        }
+        return gate != null && gate.rules.mayCallPools() ? gate : null;
+    }
+
+    @Override
+    public void onItem(Message<?> message) {
+        if (rules.leavesMessages()) {
+            return;
+        }
+        synchronized (this) {
+            expected--;
+        }
+        Context context = message.getMetadata(LocalContextMetadata.class)
+                .map(LocalContextMetadata::context)
+                .orElse(null);
+        boolean isSentByTask = context != null && VertxContexts.isOfTask(context);
+        if (context != null) {
+            context.putLocal(Gate.class, this);
+        }
+        // The thread may be ending the last message's task, which this message does not follow from.
+        Runnable undo = CurrentThread.actFor(isSentByTask ? Origin.unknown() : null);
+        Gate outer = PASSING.get();
+        PASSING.set(this);
+        try {
+            super.onItem(rules.prepare(message));
+        } finally {
+            PASSING.set(outer);
+            undo.run();
+        }
+        askForMore();
+    }
+
+    @Override
+    public void request(long messages) {
+        if (messages <= 0) {
+            super.request(messages);
+            return;
+        }
+        synchronized (this) {
+            wanted = Subscriptions.add(wanted, messages);
+        }
+        askForMore();
+    }
+
+    private void askForMore() {
+        long more;
+        synchronized (this) {
+            more = holders.isEmpty() && !rules.isClosed() ? Math.min(wanted, WINDOW - expected) : 0;
+            wanted -= more;
+            expected += more;
+        }
+        if (more > 0) {
+            super.request(more);
+        }
+    }
+
+    /** A message that only completes a task's future has not led to a pool, whatever that future's callbacks call. */
+    @Override
+    public void callsPool(boolean anyStageIsPending) {
+        if (!hasLedToPool
+                && CurrentThread.origin() == null
+                && !(anyStageIsPending && CurrentThread.isInPlainCallback())) {
+            hasLedToPool = true;
+            rules.hasLedToPool();
+        }
+    }
+
+    @Override
+    public void holdBack(Object holder) {
+        holders.add(holder);
+    }
+
+    /** A source may emit on the thread that asks it, and a pool's thread has other work. */
+    @Override
+    public void release(Object holder) {
+        if (holders.remove(holder) && holders.isEmpty() && !rules.isClosed()) {
+            Infrastructure.getDefaultExecutor().execute(this::askForMore);
+        }
+    }
+}
