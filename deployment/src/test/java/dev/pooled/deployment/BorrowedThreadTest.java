@@ -5,6 +5,7 @@ import static dev.pooled.deployment.Applications.eventually;
 import static dev.pooled.deployment.Applications.failureOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.pooled.Pool;
 import dev.pooled.PoolKey;
@@ -136,6 +137,31 @@ class BorrowedThreadTest {
     }
 
     @Test
+    void theCallbackOfAVoidTaskMayCallItsKey() {
+        CompletableFuture<CompletableFuture<String>> stage = new CompletableFuture<>();
+
+        work.run(
+                "key",
+                () -> stage.complete(
+                        pool.completedFuture(1).thenCompose(one -> work.stage("key", () -> completedFuture("ran")))));
+
+        assertThat(stage.join().join()).isEqualTo("ran");
+    }
+
+    @Test
+    void butAVoidTaskIsToldIfItJoinsThatCallback() {
+        CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+        work.run(
+                "key",
+                () -> failure.complete(catchThrowable(() -> pool.completedFuture(1)
+                        .thenCompose(one -> work.stage("key", () -> completedFuture("ran")))
+                        .join())));
+
+        assertThat(failure.join()).hasMessageContaining("holds the same key");
+    }
+
+    @Test
     void anothersStageDoesNotHoldTheKeyOfTheTaskThatSetsItOff() {
         CompletableFuture<Integer> signal = pool.newIncompleteFuture();
         CompletableFuture<String> stage = signal.thenCompose(none -> work.stage("key", () -> completedFuture("ran")));
@@ -178,6 +204,11 @@ class BorrowedThreadTest {
         @Pooled("one")
         <T> CompletableFuture<T> stage(@PoolKey Object key, Supplier<CompletableFuture<T>> body) {
             return body.get();
+        }
+
+        @Pooled("one")
+        void run(@PoolKey Object key, Runnable body) {
+            body.run();
         }
 
         @Pooled("one")

@@ -8,6 +8,9 @@ public interface AttemptTransaction {
 
     void setRollbackOnly();
 
+    /** Rolls it back now, unless it is ending already. */
+    void rollBack();
+
     boolean isRollbackOnly();
 
     /** Whether it has several data sources or other resources, which commit one after the other. */

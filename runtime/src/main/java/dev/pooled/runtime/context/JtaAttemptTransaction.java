@@ -33,6 +33,18 @@ record JtaAttemptTransaction(
     }
 
     @Override
+    public void rollBack() {
+        try {
+            int status = transaction.getStatus();
+            if (status == Status.STATUS_ACTIVE || status == Status.STATUS_MARKED_ROLLBACK) {
+                transaction.rollback();
+            }
+        } catch (SystemException e) {
+            throw new IllegalStateException("Could not roll back the transaction of a task that has ended", e);
+        }
+    }
+
+    @Override
     public boolean isRollbackOnly() {
         try {
             return transaction.getStatus() != Status.STATUS_ACTIVE;

@@ -23,7 +23,7 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
         ThreadState thread = ThreadState.current();
         Origin origin = offer(task, thread);
         admission.findLane(task);
-        if (origin != null && task.has(Trait.AWAITED) && origin.holdsKeyOf(task)) {
+        if (origin != null && task.has(Trait.AWAITED) && origin.holdsKeyOf(task) && mayWaitForCall(origin, thread)) {
             return refuse(task, Refusal.KEY_HELD);
         }
         boolean workerMayWait = thread.engine == engine && task.has(Trait.AWAITED) && !task.has(Trait.HAS_ITEMS);
@@ -39,6 +39,12 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
                     : engine.update(rules -> rules.admission.refuseIfNoThread(task));
         }
         return conclude(task, verdict);
+    }
+
+    /** A task that returns no stage can wait for its callbacks only in a join, which looks at the key itself. */
+    private static boolean mayWaitForCall(Origin origin, ThreadState thread) {
+        Task body = CurrentThread.task();
+        return origin.mayReturnStage() || (body != null && thread.stages == 0 && body.origin.holdsKey());
     }
 
     boolean hold(Task task) {

@@ -64,7 +64,7 @@ final class HelpingJoin {
     static void await(LinkedFuture<?> future, boolean interruptible) {
         Engine engine = future.hasResult() ? null : CurrentThread.engine();
         if (engine != null) {
-            future.forEachProducer(producer -> producer.engine().requireKeyNotHeldHere(producer.task()));
+
             new HelpingJoin(engine, future).run(interruptible);
         }
     }
@@ -115,6 +115,7 @@ final class HelpingJoin {
             if (dependency instanceof Link link) {
                 follow(link.target());
             } else if (dependency instanceof Producer producer) {
+                producer.engine().requireKeyNotHeldHere(producer.task());
                 add(producer, producer.task().options().key() != null);
             }
         }

@@ -24,6 +24,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,8 @@ final class Attempt {
     private final MethodTask task;
     private final int number;
     private final Set<Part> parts = ConcurrentHashMap.newKeySet(1);
+    private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
+
     private volatile boolean interruptOnCancel;
 
     Attempt(MethodTask task) {
@@ -120,7 +123,20 @@ final class Attempt {
     void ended(Outcome outcome) {
         if (outcome != Outcome.SUCCEEDED && outcome != Outcome.FAILED) {
             parts.forEach(part -> part.cancel(outcome != Outcome.CANCELLED || interruptOnCancel));
+            if (givenUp.getNumberOfDependents() == 0) {
+                givenUp.complete(true);
+            } else {
+                task.pool().outcomes().runOnCallbackThread(() -> givenUp.complete(true));
+            }
         }
+    }
+
+    /** Has an action run, on a thread that may block, if the attempt is cancelled, times out or is abandoned. */
+    void whenGivenUp(Runnable action) {
+        givenUp.thenRun(action).exceptionally(failure -> {
+            Logger.getLogger(Attempt.class).errorf(failure, "Could not clean up after %s", task.name());
+            return null;
+        });
     }
 
     private final class Part extends Submission {

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.invoke;
 
+import dev.pooled.runtime.context.AttemptTransaction;
 import dev.pooled.runtime.context.ScopeSnapshot;
 import dev.pooled.runtime.invoke.arc.InterceptorChain;
 import dev.pooled.runtime.pool.Subscription;
@@ -71,7 +72,25 @@ final class Checkpoint implements InterceptorChain.Step {
             attempt.returned(result);
             return result;
         };
-        return guard == null ? inner.call() : guard.proceed(rest, inner, attempt);
+        boolean mayNeedRollback = guard != null || rest.getMethod().getReturnType() == Uni.class;
+        AttemptTransaction own = mayNeedRollback ? attempt.transactions().adopt(rest) : null;
+        if (own == null) {
+            return inner.call();
+        }
+        Object result = guard == null ? inner.call() : guard.proceed(own, inner, attempt);
+        return result instanceof Uni<?> uni ? rolledBackIfGivenUp(uni, own) : result;
+    }
+
+    /** {@code @Transactional} neither passes a cancellation on nor ends its transaction after one. */
+    private Uni<?> rolledBackIfGivenUp(Uni<?> uni, AttemptTransaction own) {
+        return uni.onSubscription()
+                .invoke(subscription -> attempt.whenGivenUp(() -> {
+                    try {
+                        subscription.cancel();
+                    } finally {
+                        own.rollBack();
+                    }
+                }));
     }
 
     private Callable<@Nullable Object> inTransaction(Callable<@Nullable Object> code) {

@@ -2,7 +2,6 @@ package dev.pooled.runtime.invoke;
 
 import dev.pooled.runtime.context.AttemptTransaction;
 import io.smallrye.mutiny.Uni;
-import jakarta.interceptor.InvocationContext;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -30,11 +29,7 @@ public final class TransactionGuard {
     }
 
     @Nullable
-    Object proceed(InvocationContext call, Callable<@Nullable Object> rest, Attempt attempt) throws Exception {
-        AttemptTransaction transaction = attempt.transactions().adopt(call);
-        if (transaction == null) {
-            return rest.call();
-        }
+    Object proceed(AttemptTransaction transaction, Callable<@Nullable Object> rest, Attempt attempt) throws Exception {
         Object result;
         try {
             result = rest.call();

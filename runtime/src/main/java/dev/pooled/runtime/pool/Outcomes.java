@@ -104,7 +104,7 @@ public final class Outcomes {
     }
 
     /** The pool is not idle until the action has run. If too many are waiting already, it runs on this thread. */
-    void runOnCallbackThread(Runnable action) {
+    public void runOnCallbackThread(Runnable action) {
         Runnable release = engine.keepBusy();
         Runnable counted = () -> {
             try {

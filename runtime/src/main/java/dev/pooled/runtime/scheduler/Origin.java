@@ -19,6 +19,9 @@ public final class Origin {
     /** The lane whose key the task holds, or its parent does. Null once the task has ended. */
     volatile @Nullable Lane key;
 
+    /** Whether the task may return a stage, and so may wait for its callbacks with no thread. */
+    boolean mayReturnStage;
+
     /** That of the task which has set this one off, and may be waiting for it. Null once this one is finished. */
     @Nullable
     Origin parent;
@@ -76,6 +79,10 @@ public final class Origin {
 
     public boolean holdsKeyOf(Task other) {
         return other.lane != null && ofTask().key == other.lane;
+    }
+
+    public boolean mayReturnStage() {
+        return ofTask().mayReturnStage;
     }
 
     /** For another caller's callback, which follows from the task but does not hold its key. */

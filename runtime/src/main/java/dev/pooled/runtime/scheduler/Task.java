@@ -88,6 +88,7 @@ public abstract class Task extends IntrusiveList.Node<Task> implements TaskHooks
     protected Task(Traits traits, TaskOptions options) {
         this.traits = options.attempts() > 1 && !traits.has(Trait.EXTERNAL) ? traits.with(Trait.MAY_RETRY) : traits;
         this.options = options;
+        origin.mayReturnStage = traits.has(Trait.MAY_RETURN_STAGE);
     }
 
     public final boolean has(Trait trait) {
