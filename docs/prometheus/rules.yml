@@ -1,11 +1,14 @@
 groups:
   - name: quarkus-pooled
     rules:
-      # The mean wait for a thread over all replicas, and 0 when no task ran. Scale on this.
+      # The mean wait of the tasks that have started on any replica, or that of the oldest stored task if it is longer. Scale on this.
       - record: pool:queue_wait_seconds:mean2m
         expr: >
-          sum by (job, name) (rate(executor_idle_seconds_sum[2m]))
-          / clamp_min(sum by (job, name) (rate(executor_idle_seconds_count[2m])), 0.001)
+          max by (job, name) (
+            sum by (job, name) (rate(executor_idle_seconds_sum[2m]))
+            / clamp_min(sum by (job, name) (rate(executor_idle_seconds_count[2m])), 0.001)
+            or pooled_stored_lag
+          )
 
       - alert: PoolIsLosingTasks
         expr: sum without (outcome) (rate(pooled_tasks_total{outcome=~"rejected|discarded|expired"}[5m])) > 0
@@ -16,12 +19,14 @@ groups:
           summary: "Pool {{ $labels.name }} is turning tasks away. Raise its max-size, or add replicas."
 
       - alert: PoolIsStuck
-        expr: executor_queued_tasks > 0 and rate(executor_completed_tasks_total[5m]) == 0
+        expr: >
+          max by (job, name) (pooled_stored_lag) > 0 and sum by (job, name) (rate(executor_completed_tasks_total[5m])) == 0
+          or executor_queued_tasks > 0 and rate(executor_completed_tasks_total[5m]) == 0
         for: 5m
         labels:
           severity: critical
         annotations:
-          summary: "Pool {{ $labels.name }} has tasks queued and finishes none. Look for HUNG in the log."
+          summary: "Pool {{ $labels.name }} has tasks waiting and finishes none. Look for HUNG in the log."
 
       - alert: PoolQueueIsFilling
         expr: executor_queued_tasks / (executor_queued_tasks + executor_queue_remaining_tasks) >= 0.5

@@ -100,13 +100,6 @@
                     <name>!demo</name>
                 </property>
             </activation>
-            <properties>
-                <quarkus.pooled.endpoint-enabled>true</quarkus.pooled.endpoint-enabled>
-                <quarkus.pooled.events.profile>common</quarkus.pooled.events.profile>
-                <quarkus.pooled.stored.profile>common</quarkus.pooled.stored.profile>
-                <quarkus.pooled.probe.profile>common</quarkus.pooled.probe.profile>
-                <quarkus.pooled.probe-timed.profile>common</quarkus.pooled.probe-timed.profile>
-            </properties>
             <dependencies>
                 <dependency>
                     <groupId>io.quarkus</groupId>
@@ -126,6 +119,27 @@
             </dependencies>
             <build>
                 <plugins>
+                    <plugin>
+                        <groupId>io.quarkus</groupId>
+                        <artifactId>quarkus-maven-plugin</artifactId>
+                        <configuration>
+                            <!-- Dev mode shows the shop alone. -->
+                            <skipPlugins>org.codehaus.mojo:build-helper-maven-plugin</skipPlugins>
+                        </configuration>
+                        <executions>
+                            <execution>
+                                <configuration>
+                                    <systemProperties>
+                                        <quarkus.pooled.endpoint-enabled>true</quarkus.pooled.endpoint-enabled>
+                                        <quarkus.pooled.events.profile>common</quarkus.pooled.events.profile>
+                                        <quarkus.pooled.stored.profile>common</quarkus.pooled.stored.profile>
+                                        <quarkus.pooled.probe.profile>common</quarkus.pooled.probe.profile>
+                                        <quarkus.pooled.probe-timed.profile>common</quarkus.pooled.probe-timed.profile>
+                                    </systemProperties>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
                     <plugin>
                         <groupId>org.codehaus.mojo</groupId>
                         <artifactId>build-helper-maven-plugin</artifactId>

@@ -1,4 +1,5 @@
 import { LitElement, html } from 'lit';
+import { Message } from './pooled-message.js';
 import { styles } from './pooled-styles.js';
 
 const HOLD_MILLIS = 15000;
@@ -7,8 +8,9 @@ const HOLD_MILLIS = 15000;
 class PooledAdvice extends LitElement {
     static styles = styles;
 
-    static properties = { advice: { attribute: false }, resize: { attribute: false }, _answer: { state: true } };
+    static properties = { advice: { attribute: false }, resize: { attribute: false } };
 
+    #answer = new Message(this);
     #shown;
     #shownAt = 0;
 
@@ -18,7 +20,6 @@ class PooledAdvice extends LitElement {
         if (this.advice.text !== this.#shown?.text && (!this.#shown || (due && !selected))) {
             this.#shown = this.advice;
             this.#shownAt = Date.now();
-            this._answer = undefined;
         }
     }
 
@@ -27,22 +28,27 @@ class PooledAdvice extends LitElement {
             <pre id="advice">${this.#shown.text}</pre>
             <button id="copy" @click=${this.#copy}>Copy</button>
             <button id="take" ?disabled=${!this.#shown.limits} @click=${this.#take}>Take the advice</button>
-            <p role="status">${this._answer}</p>
+            ${this.#answer.render()}
         `;
     }
 
     async #copy() {
         try {
             await navigator.clipboard.writeText(this.#shown.text);
-            this._answer = 'Copied.';
+            this.#answer.say('Copied.');
         } catch {
-            this._answer = 'The browser does not let this page copy. Select the text instead.';
+            this.#answer.warn('The browser does not let this page copy. Select the text instead.');
         }
     }
 
     async #take() {
         const { coreSize, maxSize } = this.#shown.limits;
-        this._answer = (await this.resize({ coreSize, maxSize })) || `Resized to core ${coreSize} and max ${maxSize}.`;
+        const problem = await this.resize({ coreSize, maxSize });
+        if (problem) {
+            this.#answer.warn(problem);
+        } else {
+            this.#answer.say(`Resized to core ${coreSize} and max ${maxSize}.`);
+        }
     }
 }
 

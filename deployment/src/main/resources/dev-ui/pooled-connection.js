@@ -8,7 +8,7 @@ const SILENT = 'The application is not answering.';
 
 /**
  * The page's calls to the application. Quarkus logs an error for a call that finds the application down, so the page
- * calls only while it is getting samples.
+ * calls only while it hears from the application each second.
  */
 export class Connection {
     #rpc;
@@ -37,13 +37,13 @@ export class Connection {
         JsonRpc.observerQueue.delete(this.#subscription?.id);
     }
 
-    #receive(samples) {
-        this.#up = samples.length > 0;
+    #receive(up) {
+        this.#up = up;
         this.#onNotice(this.#up ? undefined : STOPPED);
         clearTimeout(this.#watchdog);
         if (this.#up) {
             this.#watch();
-            this.#onRound(samples);
+            this.#onRound();
         }
     }
 
@@ -60,16 +60,26 @@ export class Connection {
         }, PATIENCE_MILLIS);
     }
 
-    /** Gives the result, or fails with an error whose message is for the user. */
-    async call(method, parameters = {}) {
+    /** Calls a method whose answer comes in pieces. It fails with an error whose message is for the user. */
+    async call(method, parameters, patience) {
+        let piece = await this.callWhole(method, parameters, patience);
+        let text = piece.text;
+        while (piece.more) {
+            piece = await this.callWhole('more', { token: piece.more });
+            text += piece.text;
+        }
+        return JSON.parse(text);
+    }
+
+    async callWhole(method, parameters = {}, patience = PATIENCE_MILLIS) {
         if (!this.#up || !connectionState.current.isConnected) {
             throw new Error('The application is down or reloading, so nothing was changed.');
         }
-        const timeout = new Promise((_, reject) => setTimeout(() => reject({ error: { message: SILENT } }), PATIENCE_MILLIS));
+        const timeout = new Promise((_, reject) => setTimeout(() => reject({ error: { message: SILENT } }), patience));
         try {
             return (await Promise.race([this.#rpc[method](parameters), timeout])).result;
         } catch ({ error }) {
-            throw new Error(error.message);
+            throw new Error(error.message.replace(/^Method \[.*?\] failed: /, ''));
         }
     }
 }

@@ -21,12 +21,6 @@ class PooledResizeForm extends LitElement {
             }
             input {
                 width: 5em;
-                padding: var(--lumo-space-xs);
-                border: 1px solid var(--lumo-contrast-20pct);
-                border-radius: var(--lumo-border-radius-m);
-                background: none;
-                color: inherit;
-                font: inherit;
             }
             input.edited {
                 border-color: var(--lumo-warning-color);
@@ -64,15 +58,19 @@ class PooledResizeForm extends LitElement {
         `;
     }
 
+    #inForce() {
+        return `core ${this.limits.coreSize}, max ${this.limits.maxSize} and queue ${this.limits.queueCapacity}`;
+    }
+
     #status() {
-        const inForce = `core ${this.limits.coreSize}, max ${this.limits.maxSize} and queue ${this.limits.queueCapacity}`;
+        const inForce = this.#inForce();
         if (this._problem) {
             return html`<p role="alert">${this._problem} The pool still has ${inForce}.</p>`;
         }
         if (Object.keys(this._edits).length > 0) {
             return html`<p role="status">Not applied yet. The pool has ${inForce}.</p>`;
         }
-        return html`<p role="status">${this._applied ? `Resized to ${inForce}. ` : ''}A resize lasts until the next restart or live reload.</p>`;
+        return html`<p role="status">${this._applied === inForce ? `Resized to ${inForce}. ` : ''}A resize lasts until the next restart or live reload.</p>`;
     }
 
     #edit({ target }) {
@@ -83,8 +81,9 @@ class PooledResizeForm extends LitElement {
     async #apply(event) {
         event.preventDefault();
         this._problem = await this.resize(this._edits);
-        this._applied = !this._problem;
-        if (this._applied) {
+        if (!this._problem) {
+            await this.getRootNode().host.updateComplete;
+            this._applied = this.#inForce();
             this._edits = {};
         }
     }

@@ -45,6 +45,11 @@ export const styles = css`
         border-collapse: collapse;
         overflow-wrap: break-word;
     }
+    td pre {
+        min-width: 16em;
+        margin: 0;
+        overflow-wrap: anywhere;
+    }
     th,
     td {
         padding: var(--lumo-space-xs) var(--lumo-space-m) var(--lumo-space-xs) 0;
@@ -77,13 +82,27 @@ export const styles = css`
         font-size: var(--lumo-font-size-s);
         cursor: pointer;
     }
+    input {
+        padding: var(--lumo-space-xs);
+        border: 1px solid var(--lumo-contrast-20pct);
+        border-radius: var(--lumo-border-radius-m);
+        background: none;
+        color: inherit;
+        font: inherit;
+    }
+    .message {
+        min-height: 1lh;
+    }
+    .stale {
+        opacity: 0.4;
+    }
     button:disabled {
         color: var(--lumo-disabled-text-color);
         cursor: default;
     }
 `;
 
-/** For the page of the pools. In a narrow window their list goes above the charts. */
+/** For the page of the pools. In a narrow window their list is one row above the charts. */
 export const layout = css`
     :host {
         container-type: inline-size;
@@ -103,14 +122,6 @@ export const layout = css`
         grid-template-columns: 215px minmax(0, 1fr);
         align-items: start;
         gap: var(--lumo-space-m);
-    }
-    @container (width < 600px) {
-        #page {
-            grid-template-columns: minmax(0, 1fr);
-        }
-    }
-    .stale {
-        opacity: 0.4;
     }
     nav button {
         display: block;
@@ -133,6 +144,19 @@ export const layout = css`
     }
     nav small:not(.bad) {
         color: var(--lumo-secondary-text-color);
+    }
+    @container (width < 700px) {
+        #page {
+            grid-template-columns: minmax(0, 1fr);
+        }
+        nav {
+            display: flex;
+            overflow-x: auto;
+        }
+        nav button {
+            flex: none;
+            width: auto;
+        }
     }
     main {
         display: grid;

@@ -10,7 +10,7 @@ export function methodsTable(declared, timings) {
     }
     const rows = declared.map(({ id, name, durable }) => {
         const figures = timings.find((timing) => timing.id === id) ?? NOT_CALLED;
-        const outcomes = Object.entries(figures.unsuccessful).map(([outcome, count]) => `${number(count)} ${words(outcome)}`);
+        const outcomes = Object.entries(figures.unsuccessful).filter(([, count]) => count > 0).map(([outcome, count]) => `${number(count)} ${words(outcome)}`);
         return [
             html`<span title=${id}>${name}</span>${durable ? ', durable' : nothing}`,
             html`<span class="bad">${outcomes.join(', ')}</span>`,
@@ -21,19 +21,18 @@ export function methodsTable(declared, timings) {
     return table(['Method', 'Did not succeed', '#Runs', '#Mean wait, ms', '#Mean run, ms', '#Longest run, ms'], rows);
 }
 
-export function failuresTable(failures) {
+export function failuresTable(failures, storedFailed) {
     if (failures.length === 0) {
-        return html`<p>No task has failed or been refused.</p>`;
+        return storedFailed > 0 ? html`<p>None since the last start. The stored tasks that failed before it are listed above.</p>` : html`<p>No task has failed or been refused.</p>`;
     }
     const rows = failures.map((failure) => [
         failure.method,
         words(failure.outcome) + (failure.retried ? ', to be retried' : ''),
-        failure.cause,
         number(failure.count),
         new Date(failure.last).toLocaleTimeString(),
-        failure.lastMessage,
+        failure.details ? html`<pre>${failure.details}</pre>` : `${failure.cause}: ${failure.lastMessage}`,
     ]);
-    return table(['Method', 'Outcome', 'Cause', '#Count', 'Last', 'Last message'], rows);
+    return table(['Method', 'Outcome', '#Count', 'Last', 'Cause'], rows);
 }
 
 export function keysTable({ total, first }) {
@@ -42,23 +41,4 @@ export function keysTable({ total, first }) {
     }
     const rows = first.map(({ key, waiting }) => [key, number(waiting)]);
     return table([`Key (${shownOf(first.length, total)})`, '#Waiting'], rows);
-}
-
-/** The durable tasks by state. `act` is given the name of an action and a task's id. */
-export function storedTables(byState, act) {
-    const states = Object.entries(byState).filter(([, { total }]) => total > 0);
-    if (states.length === 0) {
-        return html`<p>No task is stored.</p>`;
-    }
-    const actions = ({ id, method }) => html`
-        <button @click=${() => act('retryStored', id)}>Retry now</button>
-        <button @click=${() => confirm(`Delete the stored call ${id} of ${method} for good?`) && act('deleteStored', id)}>Delete</button>
-    `;
-    return states.map(([state, { total, first }]) => {
-        const rows = first.map((task) => [html`${task.method}<br /><small>${task.id}</small>`, number(task.attempts), new Date(task.due).toLocaleString(), task.lastError, state === 'RUNNING' ? nothing : actions(task)]);
-        return html`
-            <h4>${words(state)}: ${shownOf(first.length, total)}</h4>
-            ${table(['Method and id', '#Failed attempts', state === 'FAILED' ? 'Failed' : 'Due', 'Last error', ''], rows)}
-        `;
-    });
 }

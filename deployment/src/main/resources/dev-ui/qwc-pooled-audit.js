@@ -1,4 +1,4 @@
-import { QwcHotReloadElement, html, css, nothing } from 'qwc-hot-reload-element';
+import { QwcHotReloadElement, html, css } from 'qwc-hot-reload-element';
 import { JsonRpc } from 'jsonrpc';
 import { table } from './pooled-format.js';
 import { styles } from './pooled-styles.js';
@@ -24,12 +24,12 @@ class QwcPooledAudit extends QwcHotReloadElement {
     }
 
     async hotReload() {
-        this._audit = (await this.#rpc.audit()).result;
+        this._audit = await this.#rpc.audit().then(({ result }) => result, () => undefined);
     }
 
     render() {
         if (!this._audit) {
-            return nothing;
+            return html`<p role="status">The findings come from the build. If that is broken, this page goes on when it works again.</p>`;
         }
         if (!this._audit.on) {
             return html`<p>The audit is off. To switch it on, remove <code>quarkus.pooled.audit</code> or set it to <code>warn</code>.</p>`;

@@ -3,16 +3,21 @@ import { keyed } from 'lit/directives/keyed.js';
 import { Connection } from './pooled-connection.js';
 import { number, words } from './pooled-format.js';
 import { chartsOf } from './pooled-history.js';
+import { Message } from './pooled-message.js';
 import { layout, styles } from './pooled-styles.js';
-import { failuresTable, keysTable, methodsTable, storedTables } from './pooled-tables.js';
+import { failuresTable, keysTable, methodsTable } from './pooled-tables.js';
 import { unfinishedTasks } from './pooled-tasks.js';
 import './pooled-advice.js';
 import './pooled-chart.js';
 import './pooled-resize-form.js';
+import './pooled-stored.js';
 
 const SELECTED = 'quarkus-pooled.selected';
+const SAMPLES = 180;
 
 const unsuccessful = (outcomes) => Object.entries(outcomes).filter(([name, count]) => count > 0 && name !== 'SUCCEEDED' && name !== 'CANCELLED');
+
+const backlogOf = ({ stored }) => (stored?.due > 0 ? `Stored and due: ${number(stored.due)}${stored.lagMillis >= 1000 ? `, the oldest for ${number(stored.lagMillis / 1000)} s` : ''}.` : '');
 
 /** The pools, live. All that comes from the application is bound as text, never as markup. */
 class QwcPooledPools extends QwcHotReloadElement {
@@ -24,15 +29,26 @@ class QwcPooledPools extends QwcHotReloadElement {
         _declared: { state: true },
         _selected: { state: true },
         _details: { state: true },
-        _stored: { state: true },
-        _problem: { state: true },
     };
 
     #connection = new Connection(
         this,
-        (samples) => this.#receive(samples),
-        (notice) => (this._notice = notice),
+        () => this.#load('overview', {}, (overview) => this.#receive(overview)),
+        (notice) => {
+            this.#outages += notice && !this._notice ? 1 : 0;
+            this._notice = notice;
+        },
     );
+
+    #message = new Message(this);
+
+    /** The selected pool's samples, oldest first. */
+    #history = [];
+
+    // When either of these changes, what the page has said before may no longer be true.
+    #start;
+    #outages = 0;
+    #view;
 
     /** The answers that are on their way, so that a slow one is not asked for again each second. */
     #pending = new Set();
@@ -40,124 +56,153 @@ class QwcPooledPools extends QwcHotReloadElement {
     connectedCallback() {
         super.connectedCallback();
         this.#connection.open();
+        addEventListener('resize', this.#showSelected);
     }
 
     disconnectedCallback() {
+        removeEventListener('resize', this.#showSelected);
         this.#connection.close();
         super.disconnectedCallback();
     }
 
     hotReload() {
-        this._declared = undefined;
         this.#connection.open();
     }
 
-    #receive(samples) {
+    #receive({ start, samples }) {
+        if (start !== this.#start) {
+            this.#start = start;
+            this.#history = [];
+            this._declared = undefined;
+        }
         this._samples = samples;
-        const busiest = samples.reduce((one, other) => (other.stats.submitted > one.stats.submitted ? other : one));
+        const load = (sample) => sample.submitted + (sample.storedDue ?? 0) + (sample.storedFailed ?? 0);
         const remembered = samples.find(({ pool }) => pool === sessionStorage.getItem(SELECTED));
-        this.#select((remembered ?? busiest).pool);
+        if (samples.length > 0) {
+            this.#select((remembered ?? samples.reduce((one, other) => (load(other) > load(one) ? other : one))).pool);
+        }
     }
 
     #select(pool) {
         if (pool !== this._selected) {
             sessionStorage.setItem(SELECTED, pool);
             this._selected = pool;
-            this._details = this._stored = this._problem = undefined;
+            this._details = undefined;
+            this.#history = [];
+            this.updateComplete.then(this.#showSelected);
         }
         if (!this._declared) {
-            this.#load('_declared', 'declaredMethods');
+            this.#connection.callWhole('declaredMethods').then((methods) => (this._declared = methods), () => {});
         }
-        this.#load('_details', 'details', { pool });
-        this.#load('_stored', 'storedTasks', { pool });
+        this.#load('details', this.#question(), (details) => this.#show(details));
     }
 
-    async #load(property, method, parameters) {
-        const pool = this._selected;
-        if (this.#pending.has(method + pool)) {
+    /** In a narrow window the list of pools scrolls sideways. */
+    #showSelected = () => {
+        const tab = this.renderRoot.querySelector('nav [aria-current=true]');
+        tab?.parentNode.scrollBy(tab.getBoundingClientRect().left - tab.parentNode.getBoundingClientRect().left, 0);
+    };
+
+    #question() {
+        return { pool: this._selected, since: this.#history.at(-1)?.time ?? 0 };
+    }
+
+    #show(details) {
+        if (details.report.name !== this._selected) {
             return;
         }
-        this.#pending.add(method + pool);
-        const answer = await this.#connection.call(method, parameters).catch((error) => (method === 'storedTasks' ? error : this[property]));
-        this.#pending.delete(method + pool);
-        if (pool === this._selected) {
-            this[property] = answer;
+        const view = `${this._selected} ${this.#start} ${this.#outages}`;
+        if (view !== this.#view) {
+            this.#view = view;
+            this.#message.say();
+        }
+        const { since } = this.#question();
+        this.#history = [...this.#history, ...details.samples.filter(({ time }) => time > since)].slice(-SAMPLES);
+        this._details = details;
+    }
+
+    /** A call that fails is made again in the next round. */
+    async #load(method, parameters, receive) {
+        const name = method + parameters.pool;
+        if (!this.#pending.has(name)) {
+            this.#pending.add(name);
+            await this.#connection.call(method, parameters).then(receive, () => {}).finally(() => this.#pending.delete(name));
         }
     }
 
-    /** Changes the selected pool, and gives what went wrong, if anything. */
-    async #act(method, parameters) {
-        const pool = this._selected;
-        try {
-            const problem = await this.#connection.call(method, { pool, ...parameters });
-            const details = await this.#connection.call('details', { pool }).catch(() => this._details);
-            this._details = pool === this._selected ? details : this._details;
-            return problem;
-        } catch (error) {
-            return error.message;
-        }
+    #call = (method, parameters, patience) => this.#connection.call(method, { pool: this._selected, ...parameters }, patience);
+
+    /** Changes the selected pool, and shows the result at once. */
+    async #change(method, parameters) {
+        const answer = await this.#call(method, parameters);
+        await this.#connection.call('details', this.#question()).then((details) => this.#show(details), () => {});
+        return answer;
     }
 
     #resize = (changes) => {
-        const sizes = { ...this._details.report, ...changes };
-        return this.#act('resize', { coreSize: `${sizes.coreSize}`, maxSize: `${sizes.maxSize}`, queueCapacity: `${sizes.queueCapacity}` });
+        const { coreSize, maxSize, queueCapacity } = { ...this._details.report, ...changes };
+        return this.#change('resize', { coreSize: `${coreSize}`, maxSize: `${maxSize}`, queueCapacity: `${queueCapacity}` }).catch((error) => error.message);
     };
 
-    #press = async (method, parameters) => {
-        this._problem = await this.#act(method, parameters);
-    };
+    #setPaused(paused) {
+        this.#change('setPaused', { paused }).then(() => this.#message.say(), (error) => this.#message.warn(error.message));
+    }
 
     render() {
-        const notice = this._notice || this._problem;
         return html`
-            ${notice ? html`<p id="notice" role="alert">${notice}</p>` : nothing}
+            ${this._notice ? html`<p id="notice" role="alert">${this._notice}</p>` : nothing}
             <div id="page" class=${this._notice ? 'stale' : ''}>
                 <nav>${this._samples?.map((sample) => this.#tab(sample))}</nav>
-                <main>${this._details ? keyed(this._selected, this.#pool(this._details)) : nothing}</main>
+                <main>${this._details ? keyed(this.#view, this.#pool(this._details)) : nothing}</main>
             </div>
         `;
     }
 
-    #tab({ pool, stats, outcomes }) {
+    #tab({ pool, paused, active, maxSize, queued, storedDue = 0, storedFailed = 0, outcomes }) {
+        const trouble = unsuccessful(outcomes).map(([name, count]) => `${number(count)} ${words(name)}`);
         return html`
             <button aria-current=${pool === this._selected} @click=${() => this.#select(pool)}>
                 ${pool}
-                <small>${stats.paused ? 'paused, ' : ''}${stats.active} of ${stats.limits.maxSize} active, ${stats.queued} queued</small>
-                <small class="bad">${unsuccessful(outcomes).map(([name, count]) => `${number(count)} ${words(name)}`).join(', ')}</small>
+                <small>${paused ? 'paused, ' : ''}${number(active)} of ${number(maxSize)} active, ${number(queued + storedDue)} waiting</small>
+                <small class="bad">${[...trouble, ...(storedFailed > 0 ? [`${number(storedFailed)} stored as failed`] : [])].join(', ')}</small>
             </button>
         `;
     }
 
-    #pool({ report, policy, virtual, history, methods, keys, advice, advised }) {
+    #pool({ report, policy, virtual, methods, keys, advice, advised }) {
         const declared = (this._declared ?? []).filter(({ pool }) => pool === report.name);
         const totals = Object.entries(report.outcomes).filter(([, count]) => count > 0).map(([name, count]) => `, ${number(count)} ${words(name)}`);
         return html`
             <section class="wide">
-                <h3>${report.name}</h3>
+                <h3>${report.name}${report.paused ? html`<span class="bad">, paused</span>` : nothing}</h3>
+                <button id="pause" @click=${() => this.#setPaused(!report.paused)}>${report.paused ? 'Resume' : 'Pause'}</button>
                 <p id="totals">
-                    Policy ${policy}, on ${virtual ? 'virtual' : 'platform'} threads. ${number(report.submitted)} submitted${totals}. ${number(report.retries)} retries.
+                    Policy ${policy}, on ${virtual ? 'virtual' : 'platform'} threads. ${number(report.submitted)} submitted${totals}. ${number(report.retries)} retries. ${backlogOf(report)}
                 </p>
-                <button id="pause" @click=${() => this.#press('setPaused', { paused: !report.paused })}>${report.paused ? 'Resume' : 'Pause'}</button>
+                ${this.#message.render()}
             </section>
-            ${chartsOf(history).map((chart) => html`<section><h3>${chart.title}</h3><pooled-chart .chart=${chart}></pooled-chart></section>`)}
+            ${(this.#history.length > 0 ? chartsOf(this.#history) : []).map((chart) => html`<section><h3>${chart.title}</h3><pooled-chart .chart=${chart}></pooled-chart></section>`)}
             <section><h3>Limits</h3><pooled-resize-form .limits=${report} .resize=${this.#resize}></pooled-resize-form></section>
             <section class="wide" id="methods"><h3>Methods</h3>${this._declared ? methodsTable(declared, methods) : nothing}</section>
-            <section class="wide" id="failures"><h3>Recent failures and refusals</h3>${failuresTable(report.failures)}</section>
+            ${this.#storedTasks(declared, report.stored)}
+            <section class="wide" id="failures"><h3>Recent failures and refusals</h3>${failuresTable(report.failures, report.stored?.states?.FAILED)}</section>
             <section class="wide"><h3>Advice</h3><pooled-advice .advice=${{ text: advice, limits: advised }} .resize=${this.#resize}></pooled-advice></section>
-            ${this.#storedTasks(declared)}
             <section class="wide" id="keys"><h3>Busiest keys</h3>${keysTable(keys)}</section>
             <section class="wide" id="tasks"><h3>Unfinished tasks, oldest first</h3>${unfinishedTasks(report)}</section>
         `;
     }
 
     /** A pool can have stored tasks of a method that this build lacks. */
-    #storedTasks(declared) {
-        const stored = this._stored;
-        if (!stored || !(declared.some(({ durable }) => durable) || Object.values(stored).some(({ total }) => total > 0))) {
+    #storedTasks(declared, stored) {
+        if (!declared.some(({ durable }) => durable) && !(stored?.methods?.length > 0)) {
             return nothing;
         }
-        const content = stored instanceof Error ? html`<p role="alert">${stored.message}</p>` : storedTables(stored, (method, id) => this.#press(method, { id }));
-        return html`<section class="wide" id="stored"><h3>Stored tasks</h3>${content}</section>`;
+        return html`
+            <section class="wide" id="stored">
+                <h3>Stored tasks</h3>
+                <pooled-stored .call=${this.#call} .round=${this.#history.at(-1)?.time} .problem=${stored?.error}></pooled-stored>
+            </section>
+        `;
     }
 }
 

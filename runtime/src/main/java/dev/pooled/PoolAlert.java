@@ -14,7 +14,7 @@ public record PoolAlert(String pool, Kind kind, String message) {
     public enum Kind {
         /** Active tasks over {@code max-size} reached {@code alert.utilization}, with tasks waiting or no queue. */
         UTILIZATION,
-        /** The queue is filled to {@code alert.queue-usage}. */
+        /** The queue is filled to {@code alert.queue-usage}, or would be with the stored tasks that wait for room. */
         QUEUE_USAGE,
         /** Tasks are being rejected, discarded or run by their callers. */
         REJECTING,

@@ -12,7 +12,7 @@ public interface PoolStats {
     /** The tasks in the queue. */
     int queued();
 
-    /** The tasks submitted since start-up, whether accepted or not. */
+    /** The tasks submitted since start-up, whether accepted or not. A durable one counts while this replica has it, and for good if it ends here. */
     long submitted();
 
     /** The tasks that ran on the thread that submitted them. Each also has an outcome. */

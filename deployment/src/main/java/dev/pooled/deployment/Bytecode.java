@@ -9,6 +9,7 @@ import org.objectweb.asm.tree.ClassNode;
 public final class Bytecode {
 
     private static final int CLASS_CONSTANT = 7;
+    private static final int FIELD_CONSTANT = 9;
     private static final int METHOD_CONSTANT = 10;
     private static final int INTERFACE_METHOD_CONSTANT = 11;
 
@@ -28,14 +29,14 @@ public final class Bytecode {
         return false;
     }
 
-    /** The internal names of the classes whose methods or constructors a class calls. */
-    static Set<String> classesCalledBy(ClassReader code) {
+    /** The internal names of the classes whose methods, constructors or fields a class uses. */
+    static Set<String> classesUsedBy(ClassReader code) {
         char[] buffer = new char[code.getMaxStringLength()];
         Set<String> called = new HashSet<>();
         for (int item = 1; item < code.getItemCount(); item++) {
             int offset = code.getItem(item);
             int kind = offset > 0 ? code.readByte(offset - 1) : 0;
-            if (kind == METHOD_CONSTANT || kind == INTERFACE_METHOD_CONSTANT) {
+            if (kind == FIELD_CONSTANT || kind == METHOD_CONSTANT || kind == INTERFACE_METHOD_CONSTANT) {
                 called.add(code.readClass(offset, buffer));
             }
         }

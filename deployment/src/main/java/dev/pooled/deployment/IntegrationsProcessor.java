@@ -32,15 +32,24 @@ class IntegrationsProcessor {
 
     /** These affect other code too, so an application that uses no pool does not get them. */
     private static final Map<String, List<String>> FOR_CALLERS = Map.of(
-            "rest.HeadersCarrier", List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "rest.HeadersCarrier",
+            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
             "rest.HeadersCarrier$CarriedHeaders",
-                    List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
-            "lifecycle.ScheduledJobs", List.of(Capability.SCHEDULER),
-            "messaging.ChannelGates", List.of(Capability.MESSAGING),
-            "messaging.ChannelGates$AtPublisher", List.of(Capability.MESSAGING),
-            "messaging.ChannelGates$AtSubscriber", List.of(Capability.MESSAGING),
-            "grpc.GrpcCalls$Innermost", List.of(Capability.GRPC),
-            "grpc.GrpcCalls$AroundExceptionHandler", List.of(Capability.GRPC));
+            List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
+            "lifecycle.ScheduledJobs",
+            List.of(Capability.SCHEDULER),
+            "messaging.ChannelGates",
+            List.of(Capability.MESSAGING),
+            "messaging.ChannelGates$AtPublisher",
+            List.of(Capability.MESSAGING),
+            "messaging.ChannelGates$AtSubscriber",
+            List.of(Capability.MESSAGING),
+            "messaging.EventBusRelay",
+            List.of(Capability.MESSAGING),
+            "grpc.GrpcCalls$Innermost",
+            List.of(Capability.GRPC),
+            "grpc.GrpcCalls$AroundExceptionHandler",
+            List.of(Capability.GRPC));
 
     @BuildStep
     void beans(Capabilities capabilities, PoolUsersBuildItem poolUsers, BuildProducer<AdditionalBeanBuildItem> beans) {

@@ -31,6 +31,11 @@ class PoolUsersProcessor {
             .toList();
     private static final Set<DotName> OBSERVES =
             Annotations.names("jakarta.enterprise.event.Observes", "jakarta.enterprise.event.ObservesAsync");
+    private static final Set<DotName> CODE = Annotations.names(
+            "java.lang.Runnable",
+            "java.util.concurrent.Callable",
+            "java.util.concurrent.Executor",
+            "java.util.concurrent.ExecutorService");
     private static final DotName PRODUCES = DotName.createSimple("jakarta.enterprise.inject.Produces");
     private static final DotName CONSUME_EVENT = DotName.createSimple("io.quarkus.vertx.ConsumeEvent");
     private static final Set<DotName> EVENT_BUSES =
@@ -51,9 +56,11 @@ class PoolUsersProcessor {
         }
         Map<DotName, Set<DotName>> referrers = referrersIn(index, code);
         Function<DotName, Set<DotName>> referrersOf = type -> referrers.getOrDefault(type, Set.of());
-        Stream.concat(API.stream(), MethodRules.FUTURES.stream())
-                .map(referrersOf)
-                .forEach(found::addAll);
+        referrers.forEach((type, holders) -> {
+            if (mayStandForPooledWork(type)) {
+                found.addAll(holders);
+            }
+        });
         for (DotName name = found.poll(); name != null; name = found.poll()) {
             ClassInfo user = users.add(name) ? index.getClassByName(name) : null;
             if (user != null) {
@@ -62,6 +69,14 @@ class PoolUsersProcessor {
             }
         }
         return new PoolUsersBuildItem(users);
+    }
+
+    /** Anything may have been put into a field of such a type. */
+    private static boolean mayStandForPooledWork(DotName type) {
+        return API.contains(type)
+                || MethodRules.FUTURES.contains(type)
+                || CODE.contains(type)
+                || "java.util.function".equals(type.packagePrefix());
     }
 
     private static Stream<DotName> classesWith(DotName annotation, IndexView index) {
@@ -77,7 +92,7 @@ class PoolUsersProcessor {
     }
 
     /**
-     * For each type, the classes that have a field of it, or call one of its methods. The JDK's types count only in the
+     * For each type, the classes that have a field of it, or use one of its members. The JDK's types count only in the
      * application's own fields, or else most libraries would seem to use a pool.
      */
     private static Map<DotName, Set<DotName>> referrersIn(IndexView index, ApplicationCodeBuildItem code) {
@@ -88,7 +103,7 @@ class PoolUsersProcessor {
         for (ClassReader type : code.classes()) {
             DotName name = nameOf(type.getClassName());
             application.add(name);
-            Bytecode.classesCalledBy(type).stream()
+            Bytecode.classesUsedBy(type).stream()
                     .map(PoolUsersProcessor::nameOf)
                     .filter(called -> !isOfJdk(called))
                     .forEach(called -> add.accept(name, called));

@@ -81,6 +81,7 @@ class PooledProcessor {
         Supplier<PoolRegistry> registry = recorder.registry(pools.catalog(), shutdown);
         beans.produce(SyntheticBeanBuildItem.configure(PoolRegistry.class)
                 .scope(Singleton.class)
+                .unremovable()
                 .supplier(registry)
                 .setRuntimeInit()
                 .done());

@@ -2,6 +2,7 @@ package dev.pooled.deployment;
 
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveFieldBuildItem;
 import jakarta.enterprise.inject.spi.DeploymentException;
+import java.util.ServiceConfigurationError;
 
 /** Which versions of Quarkus the extension works with. */
 final class QuarkusVersions {
@@ -14,7 +15,8 @@ final class QuarkusVersions {
         String[] numbers = version.split("\\.", -1);
         boolean isBuiltFromSource = version.endsWith("999-SNAPSHOT");
         if (!isBuiltFromSource && !(numbers[0].equals("3") && Integer.parseInt(numbers[1]) >= OLDEST_MINOR)) {
-            throw new DeploymentException("quarkus-pooled needs Quarkus 3." + OLDEST_MINOR
+            // A static initializer would wrap an exception, and Maven would then print a hundred lines before this one.
+            throw new ServiceConfigurationError("quarkus-pooled needs Quarkus 3." + OLDEST_MINOR
                     + " or a later 3.x, and this application has " + version + ". Change quarkus.platform.version.");
         }
     }

@@ -137,6 +137,15 @@ class BorrowedThreadTest {
     }
 
     @Test
+    void aUnisSubscriberGoesOnWithItsOwnMdc() {
+        become("alice");
+        Uni<Integer> call = work.unkeyed();
+        become("bob");
+
+        assertThat(call.map(item -> MDC.get("user")).await().indefinitely()).isEqualTo("bob");
+    }
+
+    @Test
     void theCallbackOfAVoidTaskMayCallItsKey() {
         CompletableFuture<CompletableFuture<String>> stage = new CompletableFuture<>();
 

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -99,6 +100,23 @@ class FailuresTest {
                         "Work#failLater on pool common failed, and nothing has read its future",
                         "FailuresTest#lambda on pool cpu failed, and nothing has read its future"));
         assertThat(listener.failures).hasSize(4);
+    }
+
+    @Test
+    void aFailureThatComesAfterItsFutureWasCompletedIsLogged() {
+        CompletableFuture<Void> began = new CompletableFuture<>();
+        CompletableFuture<Void> go = new CompletableFuture<>();
+        CompletableFuture<Long> call = pools.get("expensive").supplyAsync(() -> {
+            began.complete(null);
+            return Long.valueOf(go.join() + "?");
+        });
+        began.join();
+        call.orTimeout(1, TimeUnit.MILLISECONDS).exceptionally(timeout -> 0L).join();
+
+        go.complete(null);
+
+        Applications.eventually(() -> assertThat(failureLines())
+                .containsExactly("FailuresTest#lambda on pool expensive failed, and nothing has read its future"));
     }
 
     @Test

@@ -83,7 +83,7 @@ class ArchitectureTest {
         "com.arjuna.., Jta\\w+",
         "io.quarkus.security.., IdentityCarrier",
         "io.opentelemetry.., TraceCarrier",
-        "io.vertx.., Vertx\\w+|Gate|ChannelGates|endpoint\\..*",
+        "io.vertx.., Vertx\\w+|Gate|ChannelGates|EventBusRelay|endpoint\\..*",
         "io.grpc.., GrpcCalls",
         "org.hibernate.., HibernateReactiveTransactions",
         "jakarta.ws.rs.., rest\\..*",

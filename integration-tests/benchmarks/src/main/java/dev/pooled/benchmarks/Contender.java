@@ -17,7 +17,9 @@ public enum Contender {
     JOBRUNR("JobRunr"),
     QUARTZ("Quartz, clustered"),
     DB_SCHEDULER("db-scheduler alone"),
-    DB_SCHEDULER_AHEAD("db-scheduler alone, claiming ahead");
+    DB_SCHEDULER_AHEAD("db-scheduler alone, claiming ahead"),
+    DB_SCHEDULER_FAR_AHEAD("db-scheduler, claiming up to 400"),
+    DB_SCHEDULER_BATCH("db-scheduler, in one batch");
 
     final String title;
 

@@ -21,15 +21,20 @@ public class DurableWork {
 
     static final int THREADS = 20;
 
-    private static final int BACKLOG = 5_000;
+    static final int BACKLOG = 5_000;
     private static final Semaphore RAN = new Semaphore(0);
 
     private static volatile CompletableFuture<Boolean> gate = CompletableFuture.completedFuture(true);
 
-    @Param({"POOLED", "JOBRUNR", "QUARTZ", "DB_SCHEDULER", "DB_SCHEDULER_AHEAD"})
+    @Param({"POOLED", "JOBRUNR", "QUARTZ", "DB_SCHEDULER", "DB_SCHEDULER_AHEAD", "DB_SCHEDULER_FAR_AHEAD"})
     public Contender contender;
 
     private JobStore store;
+
+    /** Code that stores tasks. */
+    interface Storing {
+        void run() throws Exception;
+    }
 
     /** The body of every task. */
     public static void run() {
@@ -39,37 +44,49 @@ public class DurableWork {
 
     @Setup
     public void open() throws Exception {
-        store = switch (contender) {
-            case POOLED -> Application.bean(PooledStore.class);
+        store = storeOf(contender);
+    }
+
+    static JobStore storeOf(Contender contender) throws Exception {
+        return switch (contender) {
+            case POOLED -> PooledStore.open();
             case JOBRUNR -> new JobRunrStore();
             case QUARTZ -> new QuartzStore();
             case DB_SCHEDULER -> new DbSchedulerStore(0.5, 1);
             case DB_SCHEDULER_AHEAD -> new DbSchedulerStore(1, 4);
+            case DB_SCHEDULER_FAR_AHEAD -> new DbSchedulerStore(4, 20);
             default -> throw contender.notInThisBenchmark();
         };
     }
 
     /** Stores a backlog while the first tasks hold all threads, so that neither storing nor the first poll is timed. */
+    static void fill(Storing storing) throws Exception {
+        gate = new CompletableFuture<>();
+        storing.run();
+        while (gate.getNumberOfDependents() == 0) {
+            Jobs.waiting(Duration.ofMillis(1)).run();
+        }
+    }
+
+    static void workOff() throws InterruptedException {
+        gate.complete(true);
+        RAN.acquire(BACKLOG);
+    }
+
+    /** The tasks that are waiting when the clock starts. */
     @State(Scope.Benchmark)
     public static class Backlog {
 
         @Setup(Level.Invocation)
         public void fill(DurableWork work, Caller caller) throws Exception {
-            gate = new CompletableFuture<>();
-            for (int i = 0; i < BACKLOG; i++) {
-                work.store.add();
-            }
-            while (gate.getNumberOfDependents() == 0) {
-                Jobs.waiting(Duration.ofMillis(1)).run();
-            }
+            DurableWork.fill(() -> work.store.addMany(BACKLOG));
         }
     }
 
     @Benchmark
     @OperationsPerInvocation(BACKLOG)
     public void backlog(Backlog filled) throws InterruptedException {
-        gate.complete(true);
-        RAN.acquire(BACKLOG);
+        workOff();
     }
 
     /** Waits for a random time, so that a call finds the threads idle and comes at any point between two polls. */

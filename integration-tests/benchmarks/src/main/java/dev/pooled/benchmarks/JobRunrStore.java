@@ -15,7 +15,7 @@ final class JobRunrStore implements JobStore {
 
     JobRunrStore() throws SQLException {
         scheduler = JobRunr.configure()
-                .useStorageProvider(new PostgresStorageProvider(JobStore.emptySchema("")))
+                .useStorageProvider(new PostgresStorageProvider(Postgres.emptySchema("")))
                 .useBackgroundJobServer(BackgroundJobServerConfiguration.usingStandardBackgroundJobServerConfiguration()
                         .andWorkerCount(DurableWork.THREADS)
                         .andPollIntervalInSeconds(POLL_SECONDS))

@@ -52,7 +52,7 @@ public final class QuartzStore implements JobStore {
 
     QuartzStore() throws IOException, SQLException, SchedulerException {
         String tables = Resources.toString(JobStoreTX.class.getResource("tables_postgres.sql"), UTF_8);
-        DBConnectionManager.getInstance().addConnectionProvider("peer", new Connections(JobStore.emptySchema(tables)));
+        DBConnectionManager.getInstance().addConnectionProvider("peer", new Connections(Postgres.emptySchema(tables)));
         Properties settings = new Properties();
         Map.<String, Object>of(
                         "threadPool.threadCount",

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -39,12 +40,15 @@ public final class Suites {
                 case "retries" -> run(options(options, Retrying.class));
                 case "map" -> run(options(options, Mapping.class));
                 case "durable" -> run(options(options, DurableWork.class));
+                case "backlogs" -> run(options(options, HardBacklogs.class, KeyedDurableWork.class));
+                case "storing" -> run(options(options, StoringCalls.class));
+                case "replicas" -> run(options(options, Replicas.class));
                 case "scale" -> run(scale(options(options, Scale.class)));
                 case "advisor" -> AdvisorTrial.run();
                 default ->
                     throw new IllegalArgumentException(
                             "There is no suite \"" + suite
-                                    + "\". Choose from tiny, real, busy, interfaces, ordered, retries, map, durable, scale and advisor.");
+                                    + "\". Choose from tiny, real, busy, interfaces, ordered, retries, map, durable, backlogs, storing, replicas, scale and advisor.");
             }
         }
         System.exit(0);
@@ -73,7 +77,7 @@ public final class Suites {
                         "-XX:+AlwaysPreTouch",
                         "-Djmh.shutdownTimeout=0",
                         "-Djmh.shutdownTimeout.step=0");
-        Stream.of(benchmarks).forEach(type -> options.include(type.getName()));
+        Stream.of(benchmarks).forEach(type -> options.include(Pattern.quote(type.getName() + ".")));
         return options;
     }
 

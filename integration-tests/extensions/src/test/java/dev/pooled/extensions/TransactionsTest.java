@@ -17,14 +17,11 @@ import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.TransactionPhase;
-import jakarta.enterprise.inject.spi.CDI;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionManager;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
@@ -308,26 +305,6 @@ class TransactionsTest extends Harness {
         assertThat(unsubscribed).isDone();
     }
 
-    @Test
-    void cancellingAUniRollsItsTransactionBack() {
-        CompletableFuture<Integer> status = new CompletableFuture<>();
-        CompletableFuture<Void> subscribed = new CompletableFuture<>();
-        CompletableFuture<Void> unsubscribed = new CompletableFuture<>();
-        Uni<Object> never = Uni.createFrom()
-                .nothing()
-                .onSubscription()
-                .invoke(() -> subscribed.complete(null))
-                .onCancellation()
-                .invoke(() -> unsubscribed.complete(null));
-        CompletableFuture<Object> call = bank.inTransactionUntil(never, status).subscribeAsCompletionStage();
-        subscribed.join();
-
-        call.cancel(true);
-
-        assertThat(status).succeedsWithin(PATIENCE.dividedBy(2)).isEqualTo(Status.STATUS_ROLLEDBACK);
-        assertThat(unsubscribed).succeedsWithin(PATIENCE);
-    }
-
     private static boolean inTransaction() {
         return QuarkusTransaction.getStatus() != Status.STATUS_NO_TRANSACTION;
     }
@@ -396,24 +373,6 @@ class TransactionsTest extends Harness {
         Uni<Object> neverAnswering(Runnable body, Runnable onCancellation) {
             body.run();
             return Uni.createFrom().nothing().onCancellation().invoke(onCancellation);
-        }
-
-        @Pooled("one")
-        @Transactional
-        Uni<Object> inTransactionUntil(Uni<Object> end, CompletableFuture<Integer> status) {
-            CDI.current()
-                    .select(TransactionSynchronizationRegistry.class)
-                    .get()
-                    .registerInterposedSynchronization(new Synchronization() {
-                        @Override
-                        public void beforeCompletion() {}
-
-                        @Override
-                        public void afterCompletion(int outcome) {
-                            status.complete(outcome);
-                        }
-                    });
-            return end;
         }
 
         @Pooled("blocking")

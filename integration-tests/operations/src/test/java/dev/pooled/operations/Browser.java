@@ -70,13 +70,14 @@ final class Browser implements AutoCloseable {
         all(field).get(0).sendKeys(org.openqa.selenium.Keys.chord(org.openqa.selenium.Keys.CONTROL, "a"), text);
     }
 
-    /** Clicks the first such element whose text begins so. */
+    /** Clicks the first such element whose text begins so. The Dev UI's footer would cover one at the bottom of the window. */
     void click(String selector, String text) {
-        all(selector).stream()
+        WebElement found = all(selector).stream()
                 .filter(element -> element.getDomProperty("textContent").strip().startsWith(text))
                 .findFirst()
-                .orElseThrow()
-                .click();
+                .orElseThrow();
+        driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", found);
+        found.click();
     }
 
     String clipboard() {

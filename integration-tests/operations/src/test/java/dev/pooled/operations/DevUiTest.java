@@ -9,6 +9,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Dimension;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
 
 /** The pages in Chromium. On Java 21 and later the pool {@code mails} has virtual threads. Screenshots go to {@code target}. */
 @EnabledIfSystemProperty(named = "browser", matches = "true")
@@ -52,8 +54,8 @@ class DevUiTest {
         awaitText("#methods td", "Kitchen#cook(String) | 5 failed | 5", "Kitchen#cook(int) |  | 30");
         awaitText(
                 "#failures td",
-                "Kitchen#cook(String) | failed | java.lang.IllegalStateException | 5",
-                "<b id=injected>burnt");
+                "Kitchen#cook(String) | failed | 5",
+                "IllegalStateException: <b id=injected>burnt at dev.pooled.operations.Kitchen.cook");
         awaitText(
                 "#tasks :is(h4, summary, pre)",
                 "queued: 20 of 25",
@@ -61,7 +63,7 @@ class DevUiTest {
                 "guest=<b id=injected>",
                 "CountDownLatch.await");
         awaitText("#keys td", "<b id=injected>table | 25");
-        awaitText("#stored :is(h4, td)", "failed: 1", "<b id=injected>unpaid");
+        awaitText(".line h4, dd", "failed: 1", "<b id=injected>unpaid");
         assertThat(browser.all("#injected")).isEmpty();
         for (String theme : List.of("dark", "light")) {
             browser.driver.executeAsyncScript(
@@ -70,16 +72,86 @@ class DevUiTest {
             browser.screenshot("dev-ui-" + theme);
         }
 
-        browser.click("#stored button", "Retry now");
+        browser.click("article button", "Retry now");
         awaitText("#methods td", "durable | 2 failed");
-        Waiting.eventually(() -> browser.click("#stored button", "Delete"));
+        Waiting.eventually(() -> browser.click("article button:enabled", "Delete"));
         browser.driver.switchTo().alert().accept();
-        awaitText("#stored p", "No task is stored");
+        awaitText("p", "No task is stored");
 
         select("mails");
         awaitText(
                 "#totals", "Policy discard, on " + MAIL_THREADS + " threads. 70 submitted, 35 succeeded, 35 discarded");
-        awaitText("#failures td", "Kitchen#send(CompletableFuture) | discarded | DISCARDED | 35");
+        awaitText("#failures td", "Kitchen#send(CompletableFuture) | discarded | 35", "DISCARDED: ");
+    }
+
+    @Test
+    void storedTasksCanBeToldApartFilteredAndChangedTogether() throws Exception {
+        KITCHEN.get("/charge?count=26");
+        open("cards");
+        awaitText("h4", "failed: 20 of 26");
+        awaitText(
+                "dd",
+                "\"card-1\" | {\"card\":\"card-1\",\"amount\":1,",
+                "guest=<b id=injected>",
+                "Caused by: java.lang.ArithmeticException at dev.pooled.operations.Kitchen.charge");
+        assertThat(browser.all("#injected")).isEmpty();
+        browser.click("button", "Show more");
+        awaitText("h4", "failed: 26");
+
+        WebElement retry = browser.all("article button").get(0);
+        browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", retry);
+        new Actions(browser.driver).click(retry).click().perform();
+        awaitText("#totals", "27 failed");
+
+        APP.modifySourceFile(Kitchen.class, source -> source.replace("\"first\"", "\"second\""));
+        KITCHEN.get("/version");
+        awaitText("#totals", " 0 submitted");
+        awaitText("nav button", "26 stored as failed");
+
+        browser.type("#filter", "CARD-1");
+        awaitText("h4", "failed: 13");
+        browser.driver.manage().window().setSize(new Dimension(500, 1160));
+        assertInSight("article button, .line button, nav [aria-current=true]", 500);
+        browser.screenshot("dev-ui-stored");
+        browser.click("button", "Delete all 13");
+        browser.driver.switchTo().alert().accept();
+        awaitText("p", "No stored task contains that");
+        awaitText("nav button", "13 stored as failed");
+        browser.type("#filter", " ");
+        Waiting.eventually(() -> browser.click("button", "Delete all 13"));
+        browser.driver.switchTo().alert().accept();
+        awaitText("p", "No task is stored");
+    }
+
+    @Test
+    void showsTheBacklogAndGoesOnWhileTheDatabaseHangs() throws Exception {
+        KITCHEN.get("/bake?count=1&days=7");
+        open("ovens");
+        Waiting.eventually(() -> browser.click("article button", "Run now"));
+        assertThat(browser.driver.switchTo().alert().getText()).contains("is not due until");
+        browser.driver.switchTo().alert().dismiss();
+
+        KITCHEN.get("/bake?count=7");
+        awaitText("nav button", "ovens 2 of 2 active, 5 waiting");
+        awaitText("#totals", "2 submitted", "Stored and due: 5");
+
+        KITCHEN.get("/freeze?on=1");
+        try {
+            awaitText("p[role=alert]", "The database does not answer");
+            browser.click("#pause", "Pause");
+            awaitText("main h3", "ovens, paused");
+        } finally {
+            KITCHEN.get("/freeze?on=0");
+        }
+        Waiting.eventually(() -> assertThat(browser.all("p[role=alert]")).isEmpty());
+    }
+
+    private void assertInSight(String selector, int width) {
+        Waiting.eventually(() -> assertThat(browser.all(selector))
+                .isNotEmpty()
+                .allSatisfy(element -> assertThat(
+                                element.getRect().getX() + element.getRect().getWidth())
+                        .isBetween(0, width)));
     }
 
     @Test
@@ -101,7 +173,8 @@ class DevUiTest {
 
         browser.click("#pause", "Pause");
         KITCHEN.get("/rush?count=3");
-        awaitText("nav button", "paused, 0 of", "3 queued");
+        awaitText("nav button", "paused, 0 of", "3 waiting");
+        awaitText("main h3", "orders, paused");
         browser.click("#pause", "Resume");
         awaitText("#totals", "3 succeeded");
 
@@ -130,10 +203,7 @@ class DevUiTest {
         awaitText("main h3", "orders");
         assertThat(meanRuns()).matches(".*_x_{3,}x_+");
         assertThat(browser.all("canvas")).hasSize(5);
-        assertThat(browser.all("canvas, #resize, #copy, #pause"))
-                .allSatisfy(element -> assertThat(
-                                element.getRect().getX() + element.getRect().getWidth())
-                        .isLessThanOrEqualTo(500));
+        assertInSight("canvas, #resize, #copy, #pause, nav [aria-current=true]", 500);
         browser.screenshot("dev-ui-narrow");
     }
 
@@ -171,7 +241,7 @@ class DevUiTest {
         KITCHEN.get("/version");
         awaitText("#methods td", "Kitchen#stew()");
         awaitText("#totals", " 0 submitted");
-        assertThat(browser.all("#notice")).isEmpty();
+        assertThat(browser.all("[role=alert]:is(p)")).isEmpty();
     }
 
     @Test

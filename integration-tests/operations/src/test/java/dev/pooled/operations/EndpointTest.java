@@ -69,6 +69,20 @@ class EndpointTest {
         });
     }
 
+    @Test
+    void countsStoredTasksByStateAndMethod() throws Exception {
+        send("GET", PORT, "/bake?count=5");
+        send("GET", PORT, "/bake?count=1&days=1");
+
+        Waiting.eventually(
+                () -> assertThat(send("GET", MANAGEMENT_PORT, "/q/pooled?pool=ovens")
+                                .body())
+                        .contains(
+                                "\"submitted\":2",
+                                "\"due\":3",
+                                "{\"method\":\"Kitchen#bake(Duration)\",\"id\":\"dev.pooled.operations.Kitchen#bake\",\"states\":{\"WAITING\":4,\"RUNNING\":2,\"FAILED\":0}}"));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "GET, ?limit=1001, 400, from 0 to 1000",

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
+import dev.pooled.RunAt;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -11,6 +12,11 @@ import jakarta.enterprise.event.Observes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -27,16 +33,22 @@ public class Kitchen {
         quarkus.devservices.enabled=false
         quarkus.datasource.db-kind=h2
         quarkus.datasource.jdbc.url=jdbc:h2:mem:kitchen;DB_CLOSE_DELAY=-1
+        quarkus.log.category."dev.pooled.runtime.durable".level=OFF
         quarkus.log.category."dev.pooled.runtime.report".level=OFF
         quarkus.pooled.orders.core-size=4
         quarkus.pooled.orders.max-size=8
         quarkus.pooled.orders.queue-capacity=60
+        quarkus.pooled.cards.max-size=2
+        quarkus.pooled.ovens.max-size=2
+        quarkus.pooled.ovens.shutdown.timeout=0
         quarkus.pooled.mails.max-size=1
         quarkus.pooled.mails.queue-capacity=34
         quarkus.pooled.mails.rejection-policy=discard
         """;
 
     private static final String HOSTILE = "<b id=injected>";
+
+    private Connection administrator;
 
     void start(@Observes StartupEvent event) {
         // A test breaks the start here.
@@ -131,6 +143,43 @@ public class Kitchen {
     @Pooled(value = "orders", durable = true, attempts = 1)
     void bill() {
         throw new IllegalStateException(HOSTILE + "unpaid");
+    }
+
+    @GET
+    @Path("charge")
+    public void charge(@QueryParam("count") int count) {
+        MDC.put("guest", HOSTILE);
+        IntStream.range(0, count).forEach(i -> charge("card-" + i % 2, i, "x".repeat(3_000)));
+    }
+
+    @Pooled(value = "cards", durable = true, attempts = 1)
+    void charge(@PoolKey String card, int amount, String note) {
+        throw new IllegalStateException(new ArithmeticException());
+    }
+
+    @GET
+    @Path("bake")
+    public void bake(@QueryParam("count") int count, @QueryParam("days") int days) throws InterruptedException {
+        for (int i = 0; i < count; i++) {
+            bake(Duration.ofDays(days));
+        }
+    }
+
+    @Pooled(value = "ovens", durable = true)
+    void bake(@RunAt Duration delay) throws InterruptedException {
+        new CountDownLatch(1).await();
+    }
+
+    /** Has the database keep all other connections waiting, or lets them go on. */
+    @GET
+    @Path("freeze")
+    public void freeze(@QueryParam("on") int on) throws SQLException {
+        if (administrator == null) {
+            administrator = DriverManager.getConnection("jdbc:h2:mem:kitchen");
+        }
+        try (Statement statement = administrator.createStatement()) {
+            statement.execute("set exclusive " + on);
+        }
     }
 
     Thread unmanaged() {

@@ -74,6 +74,12 @@ class RecipesTest {
     Sweeper sweeper;
 
     @Inject
+    Receipts receipts;
+
+    @Inject
+    Postmaster postmaster;
+
+    @Inject
     DurableTasks stored;
 
     @Inject
@@ -233,6 +239,16 @@ class RecipesTest {
                         "invoices",
                         () -> invoices.send("42").toCompletableFuture().join()))
                 .isOne();
+    }
+
+    @Test
+    void aReceiptAndACodeAreSent() throws Throwable {
+        assertThat(successesOf("email", () -> {
+                    receipts.send("ada@example.com", 7);
+                    postmaster.sendCode("ada@example.com");
+                }))
+                .isEqualTo(2);
+        assertThat(postmaster.retryFailedMail()).isZero();
     }
 
     @Test

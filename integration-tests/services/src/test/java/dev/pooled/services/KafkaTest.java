@@ -29,9 +29,10 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledIfSystemProperty(named = "test.kafka.port", matches = "\\d+")
 class KafkaTest {
 
-    private static final List<String> HELD = List.of("direct", "blocking", "later", "unawaited", "worker", "processed");
+    private static final List<String> HELD =
+            List.of("direct", "blocking", "later", "unawaited", "worker", "processed", "bus");
     private static final List<String> CHANNELS = Stream.concat(
-                    HELD.stream(), Stream.of("partitioned", "answers", "unrelated"))
+                    HELD.stream(), Stream.of("partitioned", "answers", "unrelated", "interrupted", "delegated"))
             .toList();
     private static final List<String> ENTRIES =
             IntStream.range(0, 200).mapToObj(String::valueOf).toList();
@@ -48,6 +49,7 @@ class KafkaTest {
             mp.messaging.incoming.processed.failure-strategy=ignore
             """,
             Ledger.class,
+            Ledger.Delegator.class,
             Ledger.Bystander.class);
 
     private final String run = UUID.randomUUID().toString();
@@ -135,8 +137,9 @@ class KafkaTest {
                 "mp.messaging.incoming.worker.throttled.unprocessed-record-max-age.ms=9000",
                 "quarkus.log.category.\"io.smallrye.reactive.messaging.kafka\".level=DEBUG");
 
-        assertThat(Stream.of("direct", "processed", "worker", "unrelated").map(channel -> get("/max-age/" + channel)))
-                .containsExactly("0", "0", "9000", "unset");
+        assertThat(Stream.of("direct", "processed", "worker", "unrelated", "delegated")
+                        .map(channel -> get("/max-age/" + channel)))
+                .containsExactly("0", "0", "9000", "unset", "0");
         assertThat(Service.read(log))
                 .contains("Will not health check throttled commit strategy for group 'direct-" + run);
     }
@@ -144,8 +147,12 @@ class KafkaTest {
     @Test
     void messagesThatTheDrainGivesUpStayOnTheBroker() throws Exception {
         send("processed", 0, ENTRIES);
-        start("kafka.auto.commit.interval.ms=500");
+        send("interrupted", 0, ENTRIES);
+        send("bus", 0, ENTRIES);
+        start("kafka.auto.commit.interval.ms=500", "quarkus.pooled.expensive.shutdown.timeout=0");
         awaitHeld("processed");
+        awaitHeld("bus");
+        Service.eventually(() -> assertThat(Service.read(log)).contains("Waiting for the interrupt"));
 
         APP.stop();
 

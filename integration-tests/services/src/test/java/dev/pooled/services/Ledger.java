@@ -4,8 +4,10 @@ import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.UnfinishedTask;
 import io.quarkus.logging.Log;
+import io.quarkus.vertx.ConsumeEvent;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.eventbus.EventBus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.GET;
@@ -18,6 +20,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -36,6 +39,9 @@ public class Ledger {
 
     @Inject
     Shutdown shutdown;
+
+    @Inject
+    EventBus bus;
 
     private CompletionStage<Void> book(String channel, String entry) {
         booked.computeIfAbsent(channel, first -> new CopyOnWriteArrayList<>()).add(entry);
@@ -70,6 +76,32 @@ public class Ledger {
     Uni<Void> bookLater(String entry) {
         book("later", entry);
         return null;
+    }
+
+    @Incoming("bus")
+    CompletionStage<Void> overTheBus(String entry) {
+        return bus.request("book", entry).toCompletionStage().thenAccept(reply -> {});
+    }
+
+    @ConsumeEvent("book")
+    @Pooled("bus")
+    CompletionStage<String> bookFromTheBus(String entry) {
+        book("bus", entry);
+        return CompletableFuture.completedFuture(entry);
+    }
+
+    @Incoming("interrupted")
+    Uni<Void> interrupted(String entry) {
+        return Uni.createFrom()
+                .<Void>emitter(end -> {
+                    try {
+                        Log.info("Waiting for the interrupt");
+                        new CountDownLatch(1).await();
+                    } catch (InterruptedException e) {
+                        end.fail(e);
+                    }
+                })
+                .runSubscriptionOn(pools.get("expensive"));
     }
 
     @Incoming("unawaited")
@@ -163,6 +195,17 @@ public class Ledger {
                 .getOptionalValue(
                         "mp.messaging.incoming." + channel + ".throttled.unprocessed-record-max-age.ms", String.class)
                 .orElse("unset");
+    }
+
+    /** Any code may have been put into its field. */
+    @Singleton
+    public static class Delegator {
+        static Consumer<String> target = entry -> {};
+
+        @Incoming("delegated")
+        void read(String entry) {
+            target.accept(entry);
+        }
     }
 
     /** It has nothing to do with pools. */

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -46,7 +47,7 @@ class PrometheusIT {
                 Shop.eventually(() -> assertThat(log()).containsPattern(LISTENING));
                 List<String> queries = new ArrayList<>(
                         json.readTree(DOCS.resolve("dashboard.json").toFile()).findValuesAsText("expr"));
-                assertThat(queries).hasSize(16);
+                assertThat(queries).hasSize(17);
                 queries.addAll(List.of(
                         "pool:queue_wait_seconds:mean2m{name=\"order\"} > 0",
                         "ALERTS{alertname=\"PoolQueueIsFilling\"}",
@@ -58,6 +59,28 @@ class PrometheusIT {
                     queries.removeIf(this::hasData);
                     assertThat(queries).isEmpty();
                 });
+            } finally {
+                prometheus.destroyForcibly().waitFor();
+            }
+        }
+    }
+
+    @Test
+    void theScalingExampleSeesABacklogInTheDatabase() throws Exception {
+        Matcher example = Pattern.compile("query: (.*)\\s+threshold: \"(.*)\"")
+                .matcher(Files.readString(DOCS.resolveSibling("operations.md")));
+        assertThat(example.find()).isTrue();
+        try (Shop shop = new Shop(folder, Map.of("SHOP_PAYMENT_TIME", "1h"))) {
+            Process prometheus = scrape(shop);
+            try {
+                Shop.eventually(() -> assertThat(log()).containsPattern(LISTENING));
+                shop.orders(40);
+
+                Shop.eventually(() -> assertThat(List.of(
+                                example.group(1) + " > " + example.group(2),
+                                "pooled_stored_due{name=\"order\"} == 10",
+                                "ALERTS{alertname=\"PoolIsStuck\",name=\"order\"}"))
+                        .allMatch(this::hasData));
             } finally {
                 prometheus.destroyForcibly().waitFor();
             }

@@ -36,21 +36,27 @@ public final class Advisor {
         }
     }
 
+    /**
+     * What a pool has been told to do that may hold tasks back. Its engine counts none of the waits in a database.
+     *
+     * @param ceiling the most threads that it may have
+     */
+    public record Rules(RejectionPolicy policy, boolean hasSharedRate, boolean hasDurableKeys, int ceiling) {}
+
     private final String pool;
     private final Load load;
     private final Snapshot now;
-    private final RejectionPolicy policy;
+    private final Rules rules;
     private final int processors;
-    private final int ceiling;
+
     private final StringBuilder text = new StringBuilder();
 
-    public Advisor(String pool, Load load, Snapshot now, RejectionPolicy policy, int processors, int ceiling) {
+    public Advisor(String pool, Load load, Snapshot now, Rules rules, int processors) {
         this.pool = pool;
         this.load = load;
         this.now = now;
-        this.policy = policy;
+        this.rules = rules;
         this.processors = processors;
-        this.ceiling = ceiling;
     }
 
     public SizingAdvice advise() {
@@ -84,7 +90,8 @@ public final class Advisor {
         double demand = restraint == null
                 ? demand(offered / seconds, queued * completed / offered + compute + wait)
                 : demandUnder(restraint, inUse);
-        int max = (int) Math.max(1, Math.min(Math.ceil(Math.min(demand, cap(compute, wait, stalled))), ceiling));
+        int max =
+                (int) Math.max(1, Math.min(Math.ceil(Math.min(demand, cap(compute, wait, stalled))), rules.ceiling()));
         PoolLimits limits = now.limits();
         int core = restraint == null ? max : Math.min(max, limits.coreSize());
         text.append(Keys.of(pool, "core-size")).append('=').append(core).append('\n');
@@ -100,13 +107,16 @@ public final class Advisor {
         if (2 * load.increase(Snapshot::paced) > load.increase(Snapshot::completed)) {
             return Restraint.RATE;
         }
-        if (load.increase(Snapshot::blocked) == 0) {
-            return null;
+        boolean hadThreadsToSpare =
+                threadsInUse < THREADS_ARE_THE_LIMIT * load.to().limits().maxSize();
+        if (rules.hasSharedRate() && hadThreadsToSpare) {
+            return Restraint.RATE;
         }
-        if (policy == RejectionPolicy.BLOCK) {
+        boolean anyBlocked = load.increase(Snapshot::blocked) > 0;
+        if (anyBlocked && rules.policy() == RejectionPolicy.BLOCK) {
             return Restraint.BLOCK;
         }
-        return threadsInUse < THREADS_ARE_THE_LIMIT * load.to().limits().maxSize() ? Restraint.KEY : null;
+        return (anyBlocked || rules.hasDurableKeys()) && hadThreadsToSpare ? Restraint.KEY : null;
     }
 
     private double demandUnder(Restraint restraint, double threadsInUse) {

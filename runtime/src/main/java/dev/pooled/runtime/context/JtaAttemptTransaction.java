@@ -1,17 +1,22 @@
 package dev.pooled.runtime.context;
 
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
+import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
 import java.util.stream.Stream;
 
 /** An attempt's transaction in Narayana. */
 record JtaAttemptTransaction(
-        Transaction transaction, Transactional annotation, TransactionSynchronizationRegistry registry)
+        TransactionManager manager,
+        Transaction transaction,
+        Transactional annotation,
+        TransactionSynchronizationRegistry registry)
         implements AttemptTransaction {
 
     @Override
@@ -32,14 +37,24 @@ record JtaAttemptTransaction(
         }
     }
 
+    /** The thread has to take the transaction on. Agroal refuses any other thread's rollback, and then commits the connection. */
     @Override
     public void rollBack() {
         try {
             int status = transaction.getStatus();
-            if (status == Status.STATUS_ACTIVE || status == Status.STATUS_MARKED_ROLLBACK) {
-                transaction.rollback();
+            if (status != Status.STATUS_ACTIVE && status != Status.STATUS_MARKED_ROLLBACK) {
+                return;
             }
-        } catch (SystemException e) {
+            Transaction own = manager.suspend();
+            try {
+                manager.resume(transaction);
+                manager.rollback();
+            } finally {
+                if (own != null && !own.equals(transaction)) {
+                    manager.resume(own);
+                }
+            }
+        } catch (SystemException | InvalidTransactionException e) {
             throw new IllegalStateException("Could not roll back the transaction of a task that has ended", e);
         }
     }

@@ -74,7 +74,7 @@ public class JtaTransactions implements Transactions {
         }
         registry.putResource(AttemptTransaction.class, true);
         try {
-            return new JtaAttemptTransaction(managers.get().getTransaction(), annotation, registry);
+            return new JtaAttemptTransaction(managers.get(), managers.get().getTransaction(), annotation, registry);
         } catch (SystemException e) {
             throw new IllegalStateException("Could not read the task's transaction", e);
         }

@@ -61,7 +61,8 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
                 method.format().write(context, arguments),
                 entry.runAt() == DurableCatalog.NO_RUN_AT ? null : arguments.get(entry.runAt()),
                 keyOf(method, arguments, context));
-        Announcement announcement = new Announcement(replica, entry.pool(), task.key() != null, task.runAt() != null);
+        Announcement announcement =
+                new Announcement(replica, entry.pool(), entry.id(), task.key() != null, task.runAt() != null);
         setup.await();
         switch (transactions.current()) {
             case ACTIVE -> {
@@ -84,14 +85,14 @@ record CallStore(DatabaseSetup setup, TaskTable table, KeyFormat keys, AgroalDat
     }
 
     /** Tells this replica of a call once that has committed. A transaction keeps only one of those that are equal. */
-    private record Announcement(Replica replica, String pool, boolean keyed, boolean maybeLater)
+    private record Announcement(Replica replica, String pool, String method, boolean keyed, boolean maybeLater)
             implements Transactions.Listener {
         @Override
         public void ended(boolean committed) {
             if (committed && keyed) {
                 replica.expectKeyed(pool, maybeLater);
             } else if (committed) {
-                replica.expect(pool);
+                replica.expect(pool, method);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.durable;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.pooled.Pool;
 import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
 import dev.pooled.runtime.base.Texts;
@@ -111,8 +112,11 @@ public class DurableRuntime implements DurableCalls {
         this.store = new CallStore(setup, new TaskTable(database), keys, application, replica);
         TaskCensus census = new TaskCensus(
                 database,
-                catalog.methods().stream()
-                        .collect(Collectors.toMap(DurableCatalog.Entry::id, DurableCatalog.Entry::pool)));
+                methods.values().stream()
+                        .collect(Collectors.toMap(
+                                DurableMethod::id,
+                                method -> new TaskCensus.Known(
+                                        method.entry().pool(), MethodSettings.signatureOf(method.method())))));
         this.figures = new StoredFigures(
                 () -> {
                     setup.await();
@@ -179,7 +183,10 @@ public class DurableRuntime implements DurableCalls {
         } catch (IllegalStateException e) {
             LOG.warn("Durable tasks cannot use their database yet, and will begin when they can", e);
         }
-        replica.start(this::problem);
+        replica.start();
+        for (Pool pool : pools.all()) {
+            pools.get(pool.name()).setStored(new PoolBacklog(pool.name(), replica, figures, this::problem));
+        }
         threads.repeat(DatabaseThreads.QUERIES, config.durable().recoverAfter(), this::reviewMethods);
 
         pools.threads().repeat("monitor", config.monitorInterval(), this::report);

@@ -2,8 +2,8 @@ package dev.pooled.runtime.durable;
 
 import dev.pooled.StoredTask;
 import dev.pooled.runtime.config.PooledConfig;
-import dev.pooled.runtime.durable.sql.TaskCensus;
 import dev.pooled.runtime.invoke.DurableCatalog;
+import dev.pooled.runtime.report.StoredCounts;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -41,24 +41,22 @@ public class StoredMeters implements MeterBinder {
 
     private void register(MeterRegistry registry, String pool) {
         for (StoredTask.State state : StoredTask.State.values()) {
-            Gauge.builder(
-                            "pooled.stored",
-                            () -> read(pool, figures -> figures.counts().getOrDefault(state, 0L)))
+            Gauge.builder("pooled.stored", () -> read(pool, figures -> figures.count(state)))
                     .description("The durable tasks in the database, by state")
                     .tags("name", pool, "state", state.name().toLowerCase(Locale.ROOT))
                     .register(registry);
         }
-        Gauge.builder("pooled.stored.due", () -> read(pool, TaskCensus.Figures::due))
+        Gauge.builder("pooled.stored.due", () -> read(pool, StoredCounts::due))
                 .description("The durable tasks that are due and not running, also those that wait for their key")
                 .tags("name", pool)
                 .register(registry);
-        Gauge.builder("pooled.stored.lag", () -> read(pool, TaskCensus.Figures::lagSeconds))
+        Gauge.builder("pooled.stored.lag", () -> read(pool, StoredCounts::lagSeconds))
                 .description("The seconds for which the oldest due task has waited for a replica")
                 .tags("name", pool)
                 .register(registry);
     }
 
-    private double read(String pool, ToDoubleFunction<TaskCensus.Figures> figure) {
-        return runtime.get().figures().read(pool, figure);
+    private double read(String pool, ToDoubleFunction<StoredCounts> figure) {
+        return runtime.get().figures().read(pool).map(figure::applyAsDouble).orElse(Double.NaN);
     }
 }

@@ -1,6 +1,6 @@
 package dev.pooled.runtime.endpoint;
 
-import dev.pooled.Pools;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
 import io.vertx.core.Handler;
@@ -11,6 +11,6 @@ import io.vertx.ext.web.RoutingContext;
 public class EndpointRecorder {
 
     public Handler<RoutingContext> handler() {
-        return PoolsEndpoint.of(() -> Arc.container().select(Pools.class).get());
+        return PoolsEndpoint.of(() -> Arc.container().select(PoolRegistry.class).get());
     }
 }

@@ -1,8 +1,7 @@
 package dev.pooled.runtime.endpoint;
 
 import dev.pooled.Pool;
-import dev.pooled.Pools;
-import dev.pooled.runtime.report.PoolReport;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.jackson.JacksonCodec;
@@ -20,13 +19,13 @@ final class PoolsEndpoint implements Handler<RoutingContext> {
     /** Quarkus's codec would follow the application's Jackson settings. */
     private static final JacksonCodec JSON = new JacksonCodec();
 
-    private final Supplier<Pools> pools;
+    private final Supplier<PoolRegistry> pools;
 
-    private PoolsEndpoint(Supplier<Pools> pools) {
+    private PoolsEndpoint(Supplier<PoolRegistry> pools) {
         this.pools = pools;
     }
 
-    static Handler<RoutingContext> of(Supplier<Pools> pools) {
+    static Handler<RoutingContext> of(Supplier<PoolRegistry> pools) {
         return new PoolsEndpoint(pools);
     }
 
@@ -59,7 +58,7 @@ final class PoolsEndpoint implements Handler<RoutingContext> {
                 Map.of(
                         "pools",
                         chosen.stream()
-                                .map(pool -> PoolReport.of(pool, Integer.parseInt(limit)))
+                                .map(pool -> pools.get().get(pool.name()).report(Integer.parseInt(limit)))
                                 .toList()));
     }
 

@@ -28,6 +28,10 @@ record Deadlines(Engine engine, Runner runner, Executor callbackThreads) {
     }
 
     private void timeOut(Run run) {
+        if (!run.task.acceptsTimeout()) {
+            engine.change(rules -> rules.execution.restartTimeout(run));
+            return;
+        }
         TimeoutException failure = new TimeoutException(run.task.describe(true) + " was not finished after "
                 + NANOSECONDS.toMillis(engine.settings.runTimeout()) + " ms. Raise "
                 + EngineSettings.keyPrefix(engine.pool()) + "run-timeout if it needs longer.");

@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,14 @@ final class Attempt {
     private final int number;
     private final Set<Part> parts = ConcurrentHashMap.newKeySet(1);
     private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
+
+    /** Whichever comes first rules the other out, or an attempt could commit and be made again. */
+    private final AtomicReference<@Nullable Ending> ending = new AtomicReference<>();
+
+    private enum Ending {
+        COMMIT,
+        TIMEOUT
+    }
 
     private volatile boolean interruptOnCancel;
 
@@ -58,6 +67,17 @@ final class Attempt {
     /** Whether {@code run-timeout} has ended this attempt, whose body may still be running. */
     boolean hasTimedOut() {
         return task.outcome() == Outcome.TIMED_OUT || task.attempt() != number;
+    }
+
+    boolean acceptsTimeout() {
+        return task.attempt() != number || ending.compareAndExchange(null, Ending.TIMEOUT) != Ending.COMMIT;
+    }
+
+    /** Throws if the attempt has timed out. Otherwise it no longer will. */
+    void beginCommit() {
+        if (hasTimedOut() || !ending.compareAndSet(null, Ending.COMMIT)) {
+            throw new IllegalStateException("The attempt has timed out, and so must not commit");
+        }
     }
 
     /** Throws if the task has ended, since its caller may have acted on that, or has gone on to another attempt. */

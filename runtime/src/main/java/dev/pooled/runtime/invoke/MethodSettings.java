@@ -46,11 +46,20 @@ public record MethodSettings(
             int keyPosition,
             List<String> abortOn) {
         ManagedPool pool = pools.getOrDefault(poolName);
-        String signature = Stream.of(method.getParameterTypes())
+        return new MethodSettings(
+                pool,
+                pools.timerFor(pool.name(), method),
+                nameOf(method),
+                signatureOf(method),
+                options,
+                keyPosition,
+                abortOn);
+    }
+
+    public static String signatureOf(Method method) {
+        return Stream.of(method.getParameterTypes())
                 .map(Class::getSimpleName)
                 .collect(Collectors.joining(", ", nameOf(method) + "(", ")"));
-        return new MethodSettings(
-                pool, pools.timerFor(pool.name(), method), nameOf(method), signature, options, keyPosition, abortOn);
     }
 
     public static String nameOf(Method method) {

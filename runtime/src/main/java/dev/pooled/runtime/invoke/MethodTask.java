@@ -72,6 +72,12 @@ public abstract class MethodTask extends Submission {
     }
 
     @Override
+    public final boolean acceptsTimeout() {
+        Attempt attempt = current;
+        return attempt == null || attempt.acceptsTimeout();
+    }
+
+    @Override
     public boolean hasNextAttempt(Throwable failure) {
         return settings.hasNextAttempt(attempt(), failure);
     }

@@ -15,6 +15,7 @@ import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import jakarta.interceptor.InvocationContext;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
@@ -85,7 +86,8 @@ final class PooledUni extends AbstractUni<Object> {
         if (vertx != null) {
             return vertx;
         }
-        return context.mdc().isEmpty() ? Runnable::run : action -> LogContext.with(context.mdc(), action);
+        Map<String, Object> mdc = LogContext.capture();
+        return mdc.isEmpty() ? Runnable::run : action -> LogContext.with(mdc, action);
     }
 
     private void submit(CallTask task) {

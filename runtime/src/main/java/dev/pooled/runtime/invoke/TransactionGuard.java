@@ -3,6 +3,7 @@ package dev.pooled.runtime.invoke;
 import dev.pooled.runtime.context.AttemptTransaction;
 import io.smallrye.mutiny.Uni;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class TransactionGuard {
 
     @Nullable
     Object proceed(AttemptTransaction transaction, Callable<@Nullable Object> rest, Attempt attempt) throws Exception {
+        if (this == IN_MEMORY) {
+            transaction.atCommit(attempt::beginCommit, () -> {});
+        }
         Object result;
         try {
             result = rest.call();
@@ -51,6 +55,13 @@ public final class TransactionGuard {
     private CompletableFuture<Object> following(
             CompletionStage<?> stage, AttemptTransaction transaction, Attempt attempt) {
         CompletableFuture<Object> next = new CompletableFuture<>();
+        // The stage may never end, and the next attempt may need this one's locks.
+        attempt.whenGivenUp(() -> {
+            if (attempt.hasTimedOut() && !next.isDone()) {
+                transaction.setRollbackOnly();
+                next.completeExceptionally(new CancellationException("The attempt has timed out"));
+            }
+        });
         stage.whenComplete((value, failure) -> {
             try {
                 ended(transaction, attempt, failure);

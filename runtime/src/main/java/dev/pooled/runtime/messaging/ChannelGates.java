@@ -146,15 +146,20 @@ public class ChannelGates implements MessageChannel.Finder {
 
             @Override
             public Message<?> prepare(Message<?> message) {
-                return leavesOutNacks ? withoutNackInDrain(message) : message;
+                return leavesOutNacks ? withoutNackInDrain(message, upstream) : message;
             }
         });
     }
 
-    /** The answer never comes, so the consumer takes no further message. */
-    private Message<?> withoutNackInDrain(Message<?> message) {
-        return message.withNackWithMetadata((failure, metadata) ->
-                draining && isDueToShutdown(failure) ? new CompletableFuture<>() : message.nack(failure, metadata));
+    /**
+     * The drain can fail a task in ways that do not name it, as by an interrupt. A message that would have failed anyway does so
+     * again after the restart. The answer never comes, so the consumer takes no further message.
+     */
+    private Message<?> withoutNackInDrain(Message<?> message, Set<String> upstream) {
+        return message.withNackWithMetadata(
+                (failure, metadata) -> draining && (anyIn(upstream, leadingToPools) || isDueToShutdown(failure))
+                        ? new CompletableFuture<>()
+                        : message.nack(failure, metadata));
     }
 
     private static boolean isDueToShutdown(Throwable failure) {

@@ -81,7 +81,7 @@ final class Gate extends MultiOperatorProcessor<Message<?>, Message<?>> implemen
         }
         Gate gate = PASSING.get();
         Context context = gate == null ? Vertx.currentContext() : null;
-        if (context != null && !VertxContexts.isOfTask(context)) {
+        if (context != null && VertxContexts.isDuplicate(context) && !VertxContexts.isOfTask(context)) {
             gate = context.getLocal(Gate.class);
         }
         return gate != null && gate.rules.mayCallPools() ? gate : null;
@@ -99,9 +99,7 @@ final class Gate extends MultiOperatorProcessor<Message<?>, Message<?>> implemen
                 .map(LocalContextMetadata::context)
                 .orElse(null);
         boolean isSentByTask = context != null && VertxContexts.isOfTask(context);
-        if (context != null) {
-            context.putLocal(Gate.class, this);
-        }
+        mark(context);
         // The thread may be ending the last message's task, which this message does not follow from.
         Runnable undo = CurrentThread.actFor(isSentByTask ? Origin.unknown() : null);
         Gate outer = PASSING.get();
@@ -113,6 +111,13 @@ final class Gate extends MultiOperatorProcessor<Message<?>, Message<?>> implemen
             undo.run();
         }
         askForMore();
+    }
+
+    /** Makes all that is done in a context part of the work on this channel's messages. */
+    void mark(@Nullable Context context) {
+        if (context != null && VertxContexts.isDuplicate(context)) {
+            context.putLocal(Gate.class, this);
+        }
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolSettings;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.report.StoredCounts;
 import dev.pooled.runtime.scheduler.Snapshot;
 import java.util.EnumMap;
 import java.util.Map;
@@ -43,24 +44,11 @@ final class Alerts {
 
     void check() {
         Snapshot now = engine.snapshot();
-        PoolLimits limits = now.limits();
+
         String raiseMax = "Raise " + Keys.of(engine.pool(), "max-size");
-
-        boolean pressed = now.queued() > 0 || limits.queueCapacity() == 0;
-        track(
-                Kind.UTILIZATION,
-                now,
-                pressed && reaches(now.active(), limits.maxSize(), thresholds.utilization()),
-                () -> "uses " + now.active() + " of its " + limits.maxSize() + " threads (" + now + "). "
-                        + remedyWhenFull(now, raiseMax));
-
-        track(
-                Kind.QUEUE_USAGE,
-                now,
-                limits.queueCapacity() > 0
-                        && reaches(now.placesTaken(), limits.queueCapacity(), thresholds.queueUsage()),
-                () -> "has " + now.placesTaken() + " of " + limits.queueCapacity() + " places in its queue taken ("
-                        + now + "). " + remedyWhenFull(now, "Raise " + Keys.of(engine.pool(), "core-size")));
+        StoredCounts stored =
+                pool.stored().lacksRoom() ? pool.stored().counts().orElse(StoredCounts.NONE) : StoredCounts.NONE;
+        checkWaitingTasks(now, stored, raiseMax);
 
         long overflows = now.refused() + now.callerRuns() - overflowsSeen;
         overflowsSeen += overflows;
@@ -85,6 +73,32 @@ final class Alerts {
         }
     }
 
+    private void checkWaitingTasks(Snapshot now, StoredCounts stored, String raiseMax) {
+        PoolLimits limits = now.limits();
+        boolean hasStored = stored.due() > 0;
+        String forStored = pool.sharedInterval() > 0
+                ? "It starts them no faster than its shared rate limit allows"
+                : raiseMax + ", or add replicas";
+        boolean pressed = now.queued() > 0 || hasStored || limits.queueCapacity() == 0;
+        track(
+                Kind.UTILIZATION,
+                now,
+                pressed && reaches(now.active(), limits.maxSize(), thresholds.utilization()),
+                () -> "uses " + now.active() + " of its " + limits.maxSize() + " threads (" + now
+                        + (hasStored
+                                ? ", " + stored.describeDue() + "). " + remedy(now, forStored)
+                                : "). " + remedyWhenFull(now, raiseMax)));
+        track(
+                Kind.QUEUE_USAGE,
+                now,
+                limits.queueCapacity() > 0
+                        && reaches(now.placesTaken() + stored.due(), limits.queueCapacity(), thresholds.queueUsage()),
+                () -> stored.due() > now.placesTaken()
+                        ? "has " + stored.describeDue() + " (" + now + "). " + remedy(now, forStored)
+                        : "has " + now.placesTaken() + " of " + limits.queueCapacity() + " places in its queue taken ("
+                                + now + "). " + remedyWhenFull(now, "Raise " + Keys.of(engine.pool(), "core-size")));
+    }
+
     private String remedyWhenFull(Snapshot now, String sizes) {
         return remedy(
                 now,
@@ -101,7 +115,7 @@ final class Alerts {
         return now.waitsForRate() ? "It starts tasks no faster than its rate limit allows." : otherwise + ".";
     }
 
-    private static boolean reaches(int part, int whole, double share) {
+    private static boolean reaches(long part, int whole, double share) {
         return (double) part / whole >= share;
     }
 

@@ -32,7 +32,12 @@ public final class Monitor {
                     .map(advised -> "; advised " + Keys.of(pool.name(), "core-size") + "=" + advised.coreSize() + " "
                             + Keys.of(pool.name(), "max-size") + "=" + advised.maxSize())
                     .orElse("");
-            LOG.infof("Pool %s: %s%s", pool.name(), pool.engine().snapshot(), advice);
+            String stored = pool.stored()
+                    .counts()
+                    .filter(counts -> counts.due() > 0)
+                    .map(counts -> ", " + counts.describeDue())
+                    .orElse("");
+            LOG.infof("Pool %s: %s%s%s", pool.name(), pool.engine().snapshot(), stored, advice);
         }
     }
 }

@@ -15,6 +15,7 @@ import dev.pooled.runtime.context.Contexts;
 import dev.pooled.runtime.context.Decoration;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
+import dev.pooled.runtime.report.PoolReport;
 import dev.pooled.runtime.scheduler.EngineSettings;
 import dev.pooled.runtime.scheduler.Scheduling;
 import dev.pooled.runtime.scheduler.Snapshot;
@@ -23,6 +24,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jboss.logging.Logger;
 
 /** One pool: its engine, with the context, the reports and the advice that the application adds to that. */
@@ -205,7 +207,16 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
 
     @Override
     public List<RecentFailure> recentFailures() {
-        return outcomes.recentFailures();
+        return outcomes.recentFailures().list();
+    }
+
+    /** All that the endpoint and the Dev UI show of it, with up to so many unfinished tasks in each state. */
+    public Map<String, Object> report(int limit) {
+        Map<String, Object> report = PoolReport.of(this, limit, outcomes.recentFailures());
+        if (stored != StoredBacklog.NONE) {
+            report.put("stored", stored.counts().<Object>map(PoolReport::of).orElse(PoolReport.UNKNOWN));
+        }
+        return report;
     }
 
     public void sampleLoad() {
@@ -222,9 +233,9 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
                         name(),
                         history.lastBusyPeriod(),
                         stats(),
-                        settings.engine().policy(),
-                        processors,
-                        threadCeiling())
+                        new Advisor.Rules(
+                                settings.engine().policy(), sharedInterval > 0, hasDurableKeys, threadCeiling()),
+                        processors)
                 .advise();
     }
 

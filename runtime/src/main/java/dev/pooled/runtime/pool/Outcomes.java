@@ -1,7 +1,6 @@
 package dev.pooled.runtime.pool;
 
 import dev.pooled.Outcome;
-import dev.pooled.RecentFailure;
 import dev.pooled.TaskInfo;
 import dev.pooled.runtime.context.TaskContext;
 import dev.pooled.runtime.engine.Engine;
@@ -12,7 +11,6 @@ import dev.pooled.runtime.scheduler.Trait;
 import dev.pooled.runtime.threads.CallbackThreads;
 import dev.pooled.runtime.threads.ServiceThreads;
 import java.time.Clock;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that tells how a pool's tasks have fared: to meters, listings, the log and the observers of {@code TaskFailed}. */
@@ -73,7 +71,10 @@ public final class Outcomes {
         PoolFuture<?> future = task.future();
         boolean mustBeRead =
                 failed || (outcome == Outcome.REJECTED && task.rejectionGoesTo == Submission.Recipient.FUTURE);
-        if (future != null && mustBeRead && !future.hasReader()) {
+        if (future != null && mustBeRead && future.hasResult() && !task.wasSettledEarly()) {
+            // Something else has completed the future, as orTimeout does, so no reader can get this failure.
+            logUnlessRead(task.describe(false), failure, task.context());
+        } else if (future != null && mustBeRead && !future.hasReader()) {
             future.whenRead(logUnlessRead(task.describe(false), failure, task.context()));
         }
         // An item's failure is that of its fan-out's future too.
@@ -99,8 +100,8 @@ public final class Outcomes {
         return reports.areObserved();
     }
 
-    List<RecentFailure> recentFailures() {
-        return recent.list();
+    RecentFailures recentFailures() {
+        return recent;
     }
 
     /** The pool is not idle until the action has run. If too many are waiting already, it runs on this thread. */

@@ -63,6 +63,8 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     /** Leads to the stage that the body is waiting for or has returned. */
     private volatile @Nullable Link awaited;
 
+    private volatile boolean settledEarly;
+
     /** Whether a delivery has reached the observers. */
     private volatile boolean reported;
 
@@ -397,6 +399,7 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     /** Completes the future, without waiting any longer for a callback thread or for the observers. */
     final void settleLate() {
         Promise late = requireNonNull(promise);
+        settledEarly |= !late.future().hasResult();
         // The delivery would no longer see that these are there.
         if (late.future().hasReader()) {
             late.future().markRead();
@@ -413,12 +416,18 @@ public abstract class Submission extends Task implements Producer, ContextRunner
         }
     }
 
+    /** Whether its future has got its outcome ahead of the delivery. */
+    final boolean wasSettledEarly() {
+        return settledEarly;
+    }
+
     private void asFollowUp(Runnable callbacks) {
         CurrentThread.runStage(origin, callbacks);
     }
 
     private void settle() {
         if (promise != null) {
+            settledEarly |= !promise.future().hasResult();
             promise.settle(requireNonNull(outcome()), engine().resultOf(this));
         }
     }

@@ -5,8 +5,10 @@ import dev.pooled.Pool;
 import dev.pooled.PoolLimits;
 import dev.pooled.PoolStats;
 import dev.pooled.RecentFailure;
+import dev.pooled.StoredTask;
 import dev.pooled.UnfinishedTask;
 import dev.pooled.UnfinishedTasks;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -15,10 +17,12 @@ import java.util.stream.Stream;
 /** A pool's state as maps, lists, strings and numbers, which any JSON writer takes with no reflection. */
 public final class PoolReport {
 
+    public static final Map<String, Object> UNKNOWN = Map.of("error", "The database does not answer.");
+
     private PoolReport() {}
 
     /** Lists up to this many unfinished tasks in each state. */
-    public static Map<String, Object> of(Pool pool, int limit) {
+    public static Map<String, Object> of(Pool pool, int limit, RecentFailures failures) {
         PoolLimits limits = pool.limits();
         PoolStats stats = pool.stats();
         UnfinishedTasks unfinished = pool.unfinishedTasks(limit);
@@ -35,7 +39,32 @@ public final class PoolReport {
         report.put("unfinished", byName(UnfinishedTask.State.values(), unfinished.counts()::get));
         report.put("tasks", unfinished.oldest().stream().map(PoolReport::of).toList());
         report.put(
-                "failures", pool.recentFailures().stream().map(PoolReport::of).toList());
+                "failures",
+                failures.listWithDetails().stream().map(PoolReport::of).toList());
+        return report;
+    }
+
+    public static Map<String, Object> of(StoredCounts stored) {
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("due", stored.due());
+        report.put("lagMillis", Math.round(stored.lagSeconds() * 1_000));
+        report.put("states", byName(StoredTask.State.values(), stored::count));
+        report.put(
+                "methods",
+                stored.methods().stream()
+                        .sorted(Comparator.comparing(StoredCounts.OfMethod::name))
+                        .map(PoolReport::of)
+                        .toList());
+        return report;
+    }
+
+    private static Map<String, Object> of(StoredCounts.OfMethod method) {
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("method", method.name());
+        report.put("id", method.id());
+        report.put(
+                "states",
+                byName(StoredTask.State.values(), state -> method.counts().getOrDefault(state, 0L)));
         return report;
     }
 
@@ -61,7 +90,8 @@ public final class PoolReport {
         return report;
     }
 
-    private static Map<String, Object> of(RecentFailure failure) {
+    private static Map<String, Object> of(RecentFailures.Detailed detailed) {
+        RecentFailure failure = detailed.failure();
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("method", failure.method());
         report.put("outcome", failure.outcome().name());
@@ -71,6 +101,7 @@ public final class PoolReport {
         report.put("first", failure.first().toString());
         report.put("last", failure.last().toString());
         report.put("lastMessage", failure.lastMessage());
+        report.put("details", detailed.details());
         return report;
     }
 }

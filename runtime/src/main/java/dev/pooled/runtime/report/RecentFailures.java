@@ -22,6 +22,12 @@ public final class RecentFailures {
     static final int MAX_KINDS = 100;
     static final int MAX_MESSAGE_CHARS = 500;
 
+    /** Reading a stack is slow, so a kind that goes on failing has one read only this often. */
+    private static final long DETAILS_EVERY_MILLIS = 1_000;
+
+    /** A kind of failure, with the {@link ErrorText} of a recent one. That is empty for a refusal. */
+    public record Detailed(RecentFailure failure, String details) {}
+
     private record Kind(String method, Outcome outcome, String cause, boolean retried) {}
 
     private static final class Tally {
@@ -29,6 +35,8 @@ public final class RecentFailures {
         long first;
         long last;
         String message = "";
+        volatile String details = "";
+        long detailsDueAt;
     }
 
     private final Clock clock;
@@ -57,10 +65,14 @@ public final class RecentFailures {
         String cause = outcome != Outcome.FAILED && own instanceof TaskRejectedException refusal
                 ? refusal.reason().name()
                 : own.getClass().getName();
-        add(new Kind(method, outcome, cause, retried), messageOf(own));
+        Tally wantsDetails = add(new Kind(method, outcome, cause, retried), messageOf(own));
+        if (wantsDetails != null && outcome == Outcome.FAILED) {
+            wantsDetails.details = ErrorText.of(own, method);
+        }
     }
 
-    private synchronized void add(Kind kind, String message) {
+    /** Returns the tally if its details are due. */
+    private synchronized @Nullable Tally add(Kind kind, String message) {
         Tally tally = tallies.computeIfAbsent(kind, any -> new Tally());
         tally.last = clock.millis();
         tally.message = message;
@@ -70,6 +82,11 @@ public final class RecentFailures {
         if (tallies.size() > MAX_KINDS) {
             tallies.remove(tallies.keySet().iterator().next());
         }
+        if (tally.last < tally.detailsDueAt) {
+            return null;
+        }
+        tally.detailsDueAt = tally.last + DETAILS_EVERY_MILLIS;
+        return tally;
     }
 
     /** This runs the application's code, which must not keep the failure from being delivered. */
@@ -82,18 +99,24 @@ public final class RecentFailures {
     }
 
     /** The latest first. */
-    public synchronized List<RecentFailure> list() {
-        List<RecentFailure> failures = new ArrayList<>();
-        tallies.forEach((kind, tally) -> failures.add(new RecentFailure(
-                kind.method(),
-                kind.outcome(),
-                kind.cause(),
-                kind.retried(),
-                tally.count,
-                Instant.ofEpochMilli(tally.first),
-                Instant.ofEpochMilli(tally.last),
-                tally.message)));
+    public List<RecentFailure> list() {
+        return listWithDetails().stream().map(Detailed::failure).toList();
+    }
+
+    public synchronized List<Detailed> listWithDetails() {
+        List<Detailed> failures = new ArrayList<>();
+        tallies.forEach((kind, tally) -> failures.add(new Detailed(
+                new RecentFailure(
+                        kind.method(),
+                        kind.outcome(),
+                        kind.cause(),
+                        kind.retried(),
+                        tally.count,
+                        Instant.ofEpochMilli(tally.first),
+                        Instant.ofEpochMilli(tally.last),
+                        tally.message),
+                tally.details)));
         Collections.reverse(failures);
-        return Collections.unmodifiableList(failures);
+        return failures;
     }
 }

@@ -119,7 +119,7 @@ public final class Execution {
         long endedAt = run.ending.time();
         if (run.task.isTimed() && beganAt != Run.NOT_BEGUN && endedAt >= beganAt) {
             counters.completed++;
-            counters.waitNanos += beganAt - run.task.submittedAt;
+            counters.waitNanos += beganAt - run.task.waitingSince(run.task.submittedAt);
             counters.runNanos += endedAt - beganAt;
             counters.busyNanos += Math.max(endedAt - counters.busyUntil, 0);
             counters.busyUntil = Math.max(counters.busyUntil, endedAt);
@@ -144,12 +144,18 @@ public final class Execution {
         task.submittedAt = run.ending.time();
         run.beganAt = Run.NOT_BEGUN;
         task.repeated();
-        if (settings.runTimeout() > 0) {
+        restartTimeout(run);
+        return true;
+    }
+
+    /** Gives an attempt its whole {@code run-timeout} from now on, unless it is over. */
+    public void restartTimeout(Run run) {
+        Task task = run.task;
+        if (settings.runTimeout() > 0 && task.run == run && task.state.isInAttempt()) {
             run.timesOutAt = Alarm.afterTimeout(throttle.now, settings.runTimeout());
             IntrusiveList.moveToEnd(run);
             IntrusiveList.moveToEnd(task);
         }
-        return true;
     }
 
     /** Returns false if the run had been removed already. */

@@ -82,7 +82,7 @@ public final class Run extends IntrusiveList.Node<Run> {
     /** Returns how long the task has waited. */
     public long begin(long now) {
         beganAt = now;
-        return now - task.submittedAt;
+        return now - task.waitingSince(task.submittedAt);
     }
 
     public void end(Ending how) {

@@ -201,6 +201,13 @@ public final class Scheduler {
                 .toList();
     }
 
+    /** These are counted for good only at their end, since one that is to be tried again goes back to its database. */
+    private int externalUnderWay() {
+        return tasks.count(TaskState.WAITING_SUBTASK, Trait.EXTERNAL)
+                + tasks.count(TaskState.READY, Trait.EXTERNAL)
+                + tasks.count(TaskState.RUNNING, Trait.EXTERNAL);
+    }
+
     public Snapshot snapshot() {
         return new Snapshot(
                 placement.limits(),
@@ -210,7 +217,7 @@ public final class Scheduler {
                 tasks.count(TaskState.BACKING_OFF) + tasks.count(TaskState.RETRY_DUE),
                 tasks.count(TaskState.AWAITING_STAGE),
                 tasks.placesKeptInAttempts(),
-                counters.submitted,
+                counters.submitted + externalUnderWay(),
                 counters.callerRuns,
                 counters.retries,
                 counters.blocked,

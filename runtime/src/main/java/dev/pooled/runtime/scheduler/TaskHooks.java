@@ -42,6 +42,11 @@ public interface TaskHooks {
         action.run();
     }
 
+    /** Since when it has been waiting, which for an external task is before it was submitted. Asked under the lock too. */
+    default long waitingSince(long submittedAt) {
+        return submittedAt;
+    }
+
     // Running
 
     /** Asked just before the body runs. If the answer is no, the task is cancelled. */
@@ -60,6 +65,11 @@ public interface TaskHooks {
 
     /** Called when the body has returned, before anyone can see the outcome. */
     void ran(long waitNanos, long runNanos);
+
+    /** Asked when {@code run-timeout} has passed. If the answer is no, the attempt gets that time again. */
+    default boolean acceptsTimeout() {
+        return true;
+    }
 
     /** Whether the pool is to try again, after the current attempt has failed. */
     default boolean hasNextAttempt(Throwable failure) {

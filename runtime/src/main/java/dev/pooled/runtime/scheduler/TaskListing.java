@@ -75,7 +75,9 @@ public final class TaskListing {
 
     private boolean keepIfOld(Task waiting) {
         Run failed = waiting.state == TaskState.BACKING_OFF ? waiting.run : null;
-        long since = failed == null ? waiting.submittedAt : Math.max(failed.ending.time(), failed.beganAt);
+        long since = failed == null
+                ? waiting.waitingSince(waiting.submittedAt)
+                : Math.max(failed.ending.time(), failed.beganAt);
         return keepIfOld(new Activity(requireNonNull(waitingAs(waiting.state)), waiting, null, now - since));
     }
 

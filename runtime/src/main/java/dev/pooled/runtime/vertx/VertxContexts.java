@@ -79,6 +79,11 @@ public class VertxContexts implements EventLoops {
         return context != null && context.isDuplicate() ? context.localContextData() : Map.of();
     }
 
+    /** Quarkus lets no other context have locals. */
+    public static boolean isDuplicate(Context context) {
+        return ((ContextInternal) context).isDuplicate();
+    }
+
     /** Whether a context is that of a task or stage, or was made from one. */
     public static boolean isOfTask(Context context) {
         return ((ContextInternal) context).contextData().containsKey(OF_TASK);

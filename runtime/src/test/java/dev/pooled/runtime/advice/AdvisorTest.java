@@ -34,7 +34,7 @@ class AdvisorTest {
                 after(10, tasks, blocked),
                 tasks * cpuMillisEach * MILLI,
                 stalledShare);
-        return new Advisor("mail", load, load.to(), policy, 2, 1000).advise();
+        return new Advisor("mail", load, load.to(), new Advisor.Rules(policy, false, false, 1000), 2).advise();
     }
 
     /** Under a rate limit, each task has been queued for a second. */

@@ -5,6 +5,7 @@ import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.invoke.MethodCatalog;
 import dev.pooled.runtime.pool.TaskTimer;
 import dev.pooled.runtime.pool.Timekeeping;
+import dev.pooled.runtime.report.PoolReport;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
 import java.util.EnumMap;
@@ -16,15 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Times each method and counts its outcomes for the Dev UI, with or without Micrometer. */
 @Singleton
 public class MethodTimings implements Timekeeping {
-
-    /** The figures of one method, which goes by {@link MethodCatalog#idOf}. */
-    public record Row(
-            String id,
-            long runs,
-            double meanWaitMillis,
-            double meanRunMillis,
-            double maxRunMillis,
-            Map<Outcome, Long> unsuccessful) {}
 
     private record Key(String pool, String id) {}
 
@@ -46,7 +38,8 @@ public class MethodTimings implements Timekeeping {
                 new Key(pool, MethodCatalog.idOf(method.getDeclaringClass(), method)), key -> new Timing());
     }
 
-    List<Row> of(String pool) {
+    /** The figures of each method, which goes by {@link MethodCatalog#idOf}. */
+    List<Map<String, Object>> of(String pool) {
         return timings.entrySet().stream()
                 .filter(entry -> entry.getKey().pool().equals(pool))
                 .map(entry -> entry.getValue().row(entry.getKey().id()))
@@ -70,14 +63,20 @@ public class MethodTimings implements Timekeeping {
             unsuccessful.merge(outcome, 1L, Long::sum);
         }
 
-        synchronized Row row(String id) {
-            return new Row(
+        synchronized Map<String, Object> row(String id) {
+            return Map.of(
+                    "id",
                     id,
+                    "runs",
                     runs.getCount(),
+                    "meanWaitMillis",
                     waits.getAverage() / 1e6,
+                    "meanRunMillis",
                     runs.getAverage() / 1e6,
+                    "maxRunMillis",
                     Math.max(runs.getMax(), 0) / 1e6,
-                    new EnumMap<>(unsuccessful));
+                    "unsuccessful",
+                    PoolReport.byName(Outcome.values(), outcome -> unsuccessful.getOrDefault(outcome, 0L)));
         }
     }
 }

@@ -6,92 +6,101 @@ import dev.pooled.SizingAdvice;
 import dev.pooled.StoredTask;
 import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.Converters;
+import dev.pooled.runtime.invoke.DurableCatalog;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.pool.PoolRegistry;
 import dev.pooled.runtime.report.PoolReport;
 import dev.pooled.runtime.scheduler.EngineSettings;
 import dev.pooled.runtime.scheduler.KeyBacklog;
 import io.smallrye.mutiny.Multi;
+import jakarta.enterprise.inject.Instance;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+import java.util.stream.Collectors;
 
-/** What the Dev UI page asks for. Each action answers with what went wrong, or with an empty string. */
+/** What the Dev UI page asks for. Each answer is the first piece of its JSON, as {@link Replies} cuts that up. */
 public class PoolsJsonRpcService {
 
     private static final int ROWS = 20;
     private static final int MAX_KEY_CHARS = 200;
 
-    /** The first rows of a list. */
-    public record Rows<T>(long total, List<T> first) {}
-
-    /** A key and the number of its tasks that are waiting. */
-    public record Key(String key, int waiting) {}
-
-    /** A durable task. */
-    public record Stored(
-            String id,
-            String method,
-            int attempts,
-            long due,
-            @Nullable String lastError) {}
-
-    /** What is shown for the selected pool alone. */
-    public record Details(
-            Map<String, Object> report,
-            String policy,
-            boolean virtual,
-            List<PoolSampler.Sample> history,
-            List<MethodTimings.Row> methods,
-            Rows<Key> keys,
-            String advice,
-            @Nullable PoolLimits advised) {}
-
     private final PoolRegistry pools;
     private final PoolSampler sampler;
     private final MethodTimings timings;
     private final DurableTasks stored;
+    private final Map<String, DurableCatalog.Entry> durableMethods;
+    private final Replies replies = new Replies();
 
-    PoolsJsonRpcService(PoolRegistry pools, PoolSampler sampler, MethodTimings timings, DurableTasks stored) {
+    /** Tells the page that there has been a reload. */
+    private final String start = UUID.randomUUID().toString();
+
+    PoolsJsonRpcService(
+            PoolRegistry pools,
+            PoolSampler sampler,
+            MethodTimings timings,
+            DurableTasks stored,
+            Instance<DurableCatalog> catalog) {
         this.pools = pools;
         this.sampler = sampler;
         this.timings = timings;
         this.stored = stored;
+        this.durableMethods = catalog.stream()
+                .flatMap(found -> found.methods().stream())
+                .collect(Collectors.toMap(DurableCatalog.Entry::id, method -> method));
     }
 
-    public Multi<List<PoolSampler.Sample>> rounds() {
+    public Multi<Boolean> rounds() {
         return sampler.rounds();
     }
 
-    public Details details(String pool) {
+    public Map<String, String> more(String token) {
+        return replies.next(token);
+    }
+
+    public Map<String, String> overview() {
+        return replies.begin(Map.of("start", start, "samples", sampler.latest()));
+    }
+
+    /** The page has the samples up to a time already. */
+    public Map<String, String> details(String pool, long since) {
         ManagedPool chosen = pools.get(pool);
         EngineSettings settings = chosen.settings().engine();
         SizingAdvice advice = chosen.advice();
-        return new Details(
-                PoolReport.of(chosen, ROWS),
-                Converters.spelling(settings.policy()),
-                settings.threadPerTask(),
-                sampler.historyOf(pool),
-                timings.of(pool),
-                busiest(chosen.engine().keyBacklogs()),
-                advice.explanation(),
-                advice.limits().orElse(null));
+        return replies.begin(Map.of(
+                "report", chosen.report(ROWS),
+                "policy", Converters.spelling(settings.policy()),
+                "virtual", settings.threadPerTask(),
+                "samples", sampler.since(pool, since),
+                "methods", timings.of(pool),
+                "keys", busiest(chosen.engine().keyBacklogs()),
+                "advice", advice.explanation(),
+                "advised",
+                        advice.limits()
+                                .<Object>map(
+                                        limits -> Map.of("coreSize", limits.coreSize(), "maxSize", limits.maxSize()))
+                                .orElse(false)));
     }
 
-    private static Rows<Key> busiest(List<KeyBacklog> keys) {
-        return new Rows<>(
+    private static Map<String, Object> busiest(List<KeyBacklog> keys) {
+        return Map.of(
+                "total",
                 keys.size(),
+                "first",
                 keys.stream()
                         .sorted(Comparator.comparingInt(KeyBacklog::waiting).reversed())
                         .limit(ROWS)
-                        .map(backlog ->
-                                new Key(Texts.truncate(Texts.of(backlog.key()), MAX_KEY_CHARS), backlog.waiting()))
+                        .map(backlog -> Map.of(
+                                "key",
+                                Texts.truncate(Texts.of(backlog.key()), MAX_KEY_CHARS),
+                                "waiting",
+                                backlog.waiting()))
                         .toList());
     }
 
-    /** Takes the sizes as they would be written in {@code application.properties}. */
-    public String resize(String pool, String coreSize, String maxSize, String queueCapacity) {
+    /** Takes the sizes as they would be written in {@code application.properties}, and answers with what is wrong. */
+    public Map<String, String> resize(String pool, String coreSize, String maxSize, String queueCapacity) {
         ManagedPool chosen = pools.get(pool);
         try {
             int max = sizeOf("Max", maxSize, 1, chosen.threadCeiling());
@@ -99,9 +108,9 @@ public class PoolsJsonRpcService {
                     sizeOf("Core", coreSize, 0, max),
                     max,
                     sizeOf("Queue", queueCapacity, 0, PoolLimits.MAX_QUEUE_CAPACITY)));
-            return "";
+            return replies.begin("");
         } catch (IllegalArgumentException e) {
-            return String.valueOf(e.getMessage());
+            return replies.begin(String.valueOf(e.getMessage()));
         }
     }
 
@@ -114,31 +123,26 @@ public class PoolsJsonRpcService {
                 + ", or a multiple of the processors such as 4C.");
     }
 
-    public String setPaused(String pool, boolean paused) {
+    public Map<String, String> setPaused(String pool, boolean paused) {
         pools.get(pool).setPaused(paused);
-        return "";
+        return replies.begin(paused);
     }
 
-    public Map<String, Object> storedTasks(String pool) {
-        return PoolReport.byName(
+    public Map<String, String> storedTasks(String pool, String filter, int rows) {
+        return replies.begin(PoolReport.byName(
                 StoredTask.State.values(),
-                state -> new Rows<>(
-                        stored.count(pool, state),
-                        stored.list(pool, state, ROWS).stream()
-                                .map(task -> new Stored(
-                                        task.id(),
-                                        task.method(),
-                                        task.attempts(),
-                                        task.due().toEpochMilli(),
-                                        task.lastError()))
-                                .toList()));
+                state -> new StoredTaskList(stored, durableMethods, pool, state, filter).first(rows)));
     }
 
-    public String retryStored(String pool, String id) {
-        return stored.retry(pool, id) ? "" : "The task is running or gone.";
+    /** Answers with whether the task was there, and not running. */
+    public Map<String, String> changeStored(String pool, String id, boolean delete) {
+        return replies.begin(delete ? stored.delete(pool, id) : stored.retry(pool, id));
     }
 
-    public String deleteStored(String pool, String id) {
-        return stored.delete(pool, id) ? "" : "The task is running or gone.";
+    /** Answers with the number of tasks that it has changed. */
+    public Map<String, String> changeAllStored(String pool, String state, String filter, boolean delete) {
+        StoredTaskList tasks =
+                new StoredTaskList(stored, durableMethods, pool, StoredTask.State.valueOf(state), filter);
+        return replies.begin(delete ? tasks.deleteAll() : tasks.retryAll());
     }
 }

@@ -5,11 +5,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.pooled.runtime.base.Alarm;
+import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.durable.sql.ClaimResult;
 import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.RowVersion;
+import dev.pooled.runtime.report.ErrorText;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -161,16 +163,14 @@ final class ClaimLoop {
         pool.letIdleUnlessDue(() -> keys.isSettled(pool.name()));
     }
 
-    private int claim(PoolIntake pool, List<RowVersion> finished, int room) {
-        List<ClaimRequest.Source> sources = pool.sources(!keys.holdsClaimsBack(pool.name()));
-        if (sources.isEmpty()) {
+    private int claim(PoolIntake pool, List<Claim> finished, int room) {
+        ClaimRequest request = pool.scope.begin(room, !keys.holdsClaimsBack(pool.name()));
+        if (request == null) {
             return table.delete(finished);
         }
-        ClaimResult result = table.claim(finished, sources, room);
+        ClaimResult result = table.claim(finished, request);
+        pool.claimed(pool.scope.end(request, result));
         pool.accept(result.claims(), services, this::wake);
-        if (result.claims().size() == room) {
-            pool.poll();
-        }
         Duration untilNext = result.untilNextDue();
         pool.nextDue = untilNext == null ? Alarm.NEVER : Alarm.after(threads.now(), NANOSECONDS.convert(untilNext));
         return result.deleted();

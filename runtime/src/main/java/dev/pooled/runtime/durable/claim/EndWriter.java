@@ -12,9 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 
 /**
  * Writes the ends of one pool's attempts to their rows. An end that cannot be written, as when its row is locked, is set aside
@@ -51,20 +49,15 @@ final class EndWriter {
 
     /** Writes the ends of the attempts that are over, except for those that can go with the next claim. */
     void writeEnds() {
-        List<StoredAttempt> over = pool.takeThoseOver();
-        Map<Boolean, List<StoredAttempt>> succeeded = over.stream()
-                .filter(attempt -> attempt.end() == End.Plain.SUCCEEDED)
-                .collect(Collectors.partitioningBy(attempt -> attempt.claim.wakeUp() != null));
-        List<StoredAttempt> keyed = requireNonNull(succeeded.get(true));
-        List<StoredAttempt> others = over.stream()
-                .filter(attempt -> attempt.end() != End.Plain.SUCCEEDED)
-                .toList();
-        finished.addAll(requireNonNull(succeeded.get(false)));
+        List<StoredAttempt> others = new ArrayList<>();
+        for (StoredAttempt attempt : pool.takeThoseOver()) {
+            (attempt.end() == End.Plain.SUCCEEDED ? finished : others).add(attempt);
+        }
         try {
-            writeTogether(
-                    keyed,
-                    () -> table.deleteAndWake(
-                            keyed.stream().map(attempt -> attempt.claim).toList()));
+            // Unless other keys are waiting anyway, the claim can find a key's next task only after this.
+            if (!pool.scope.isBusy() && finished.stream().anyMatch(attempt -> attempt.claim.wakeUp() != null)) {
+                deleteFinished(table::delete);
+            }
             others.forEach(this::writeAlone);
         } finally {
             setAsideUnlessWritten(others);
@@ -72,22 +65,17 @@ final class EndWriter {
     }
 
     /**
-     * Deletes the rows of the tasks that have succeeded and have no key.
+     * Deletes the rows of the tasks that have succeeded.
      *
      * @param deleter says how many it has deleted. It may claim in the same round trip
      */
-    void deleteFinished(ToIntFunction<List<RowVersion>> deleter) {
+    void deleteFinished(ToIntFunction<List<Claim>> deleter) {
         List<StoredAttempt> attempts = List.copyOf(finished);
         finished.clear();
-        writeTogether(
-                attempts,
-                () -> deleter.applyAsInt(
-                        attempts.stream().map(attempt -> attempt.claim.row()).toList()));
-    }
-
-    private void writeTogether(List<StoredAttempt> attempts, IntSupplier statement) {
         try {
-            if (statement.getAsInt() == attempts.size()) {
+            if (deleter.applyAsInt(
+                            attempts.stream().map(attempt -> attempt.claim).toList())
+                    == attempts.size()) {
                 attempts.forEach(this::written);
             }
         } finally {
@@ -137,7 +125,7 @@ final class EndWriter {
         } else if (end == End.Plain.UNCLAIMED) {
             return table.unclaim(List.of(row)) > 0;
         }
-        return end == End.Plain.COMMITTED || table.deleteAndWake(List.of(claim)) > 0;
+        return end == End.Plain.COMMITTED || table.delete(List.of(claim)) > 0;
     }
 
     private void written(StoredAttempt attempt) {

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.context.LogContext;
+import dev.pooled.runtime.report.ErrorText;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

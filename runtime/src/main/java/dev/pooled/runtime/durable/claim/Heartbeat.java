@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.DatabaseException;
 import dev.pooled.runtime.durable.sql.ReplicaTable;
+import dev.pooled.runtime.report.ErrorText;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongSupplier;

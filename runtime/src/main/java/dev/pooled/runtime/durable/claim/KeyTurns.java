@@ -6,7 +6,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.durable.sql.KeyTable;
+import dev.pooled.runtime.report.ErrorText;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ final class KeyTurns {
     private static final Logger LOG = Logger.getLogger(KeyTurns.class);
 
     private static final long FIRST_BACKOFF_NANOS = MILLISECONDS.toNanos(2);
+    private static final long GATHER_NANOS = MILLISECONDS.toNanos(8);
     private static final long LAST_BACKOFF_NANOS = MILLISECONDS.toNanos(250);
 
     /** One of a pool's two queues of wake-ups. */
@@ -48,6 +51,7 @@ final class KeyTurns {
 
     // Used by the claiming thread alone.
     private final Map<WakeUps, Progress> unsettled = new LinkedHashMap<>();
+    private final Map<String, Long> settledAt = new HashMap<>();
     private long nextDue = Alarm.NEVER;
     private boolean hasBegun;
 
@@ -111,8 +115,10 @@ final class KeyTurns {
             nextDue = untilNext == null ? Alarm.NEVER : Alarm.after(clock.getAsLong(), NANOSECONDS.convert(untilNext));
         }
         for (String pool : List.copyOf(woken)) {
-            woken.remove(pool);
-            progressOf(new WakeUps(pool, false)).nextTry = 0;
+            if (!canWait(pool)) {
+                woken.remove(pool);
+                progressOf(new WakeUps(pool, false)).nextTry = 0;
+            }
         }
         for (WakeUps queue : List.copyOf(unsettled.keySet())) {
             if (clock.getAsLong() >= progressOf(queue).nextTry) {
@@ -121,12 +127,22 @@ final class KeyTurns {
         }
     }
 
+    /** While the claims find more heads than they can take, wake-ups are left to gather, since a round costs much the same for many. */
+    private boolean canWait(String pool) {
+        PoolIntake intake = intakes.get(pool);
+        return intake != null
+                && intake.scope.isBusy()
+                && clock.getAsLong() - settledAt.getOrDefault(pool, 0L) < GATHER_NANOS;
+    }
+
     private Progress progressOf(WakeUps queue) {
         return unsettled.computeIfAbsent(queue, any -> new Progress());
     }
 
     private void settle(WakeUps queue, Progress progress) {
         KeyTable.Round round = tryToSettle(queue);
+        settledAt.put(queue.pool(), clock.getAsLong());
+        round.methods().forEach(id -> intakes.values().forEach(intake -> intake.scope.expect(id)));
         // Another replica may have made heads of what this one has woken.
         Stream.concat(
                         Stream.of(queue.pool()),
@@ -179,10 +195,11 @@ final class KeyTurns {
 
     /** When there is more to do. */
     long nextTime() {
-        return woken.isEmpty()
-                ? unsettled.values().stream()
-                        .mapToLong(progress -> progress.nextTry)
-                        .reduce(nextDue, Math::min)
-                : 0;
+        long forWoken = woken.stream()
+                .mapToLong(pool -> canWait(pool) ? clock.getAsLong() + FIRST_BACKOFF_NANOS : 0)
+                .reduce(nextDue, Math::min);
+        return unsettled.values().stream()
+                .mapToLong(progress -> progress.nextTry)
+                .reduce(forWoken, Math::min);
     }
 }

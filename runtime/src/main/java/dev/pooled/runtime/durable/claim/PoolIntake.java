@@ -6,14 +6,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.pooled.runtime.base.Alarm;
 import dev.pooled.runtime.durable.sql.Claim;
-import dev.pooled.runtime.durable.sql.ClaimRequest;
 import dev.pooled.runtime.engine.Engine;
-import dev.pooled.runtime.pool.ManagedPool;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -33,6 +29,7 @@ final class PoolIntake {
     private static final int CLAIMS_AT_ONCE = 500;
 
     final SharedRate rate;
+    final ClaimScope scope;
 
     private final Engine engine;
     private final IntSupplier connectionShare;
@@ -45,9 +42,6 @@ final class PoolIntake {
 
     private final Map<String, DurableMethod> methods = new LinkedHashMap<>();
 
-    /** The groups of methods in the order of their turns. Used by the claiming thread alone. */
-    private final Set<String> turns = new LinkedHashSet<>();
-
     @GuardedBy("this")
     private boolean anyDue;
 
@@ -57,6 +51,10 @@ final class PoolIntake {
 
     @GuardedBy("this")
     private boolean hadNoRoom;
+
+    /** As {@link #hadNoRoom}, but a new call does not reset it, and a claim that has used up the room counts too. */
+    @GuardedBy("this")
+    private boolean lacksRoom;
 
     /** Lets {@code awaitIdle} wait for a call that has been stored here and not claimed yet. */
     @GuardedBy("this")
@@ -70,23 +68,15 @@ final class PoolIntake {
     /** The share is how many tasks the data source's connections allow at once. */
     PoolIntake(List<DurableMethod> methods, IntSupplier connectionShare, SharedRate rate) {
         methods.forEach(method -> this.methods.put(method.id(), method));
-        methods.forEach(method -> turns.add(groupOf(method)));
+
         this.rate = rate;
         this.engine = methods.get(0).pool().engine();
         this.connectionShare = connectionShare;
-    }
-
-    /** Each method has a turn of its own, except that keyed ones share one, in which their keys take turns. */
-    private static String groupOf(DurableMethod method) {
-        return method.hasKey() ? "" : method.id();
+        this.scope = new ClaimScope(this.methods, engine::now);
     }
 
     String name() {
         return engine.pool();
-    }
-
-    ManagedPool pool() {
-        return methods.values().iterator().next().pool();
     }
 
     boolean isPaused() {
@@ -107,9 +97,19 @@ final class PoolIntake {
         }
     }
 
+    /** Says whether a claim may have left due tasks. */
+    synchronized void claimed(boolean mayHaveLeftAny) {
+        lacksRoom = mayHaveLeftAny;
+        anyDue |= mayHaveLeftAny;
+    }
+
     /** Says that tasks may be due, without making {@code awaitIdle} wait. */
     synchronized void poll() {
         anyDue = true;
+    }
+
+    synchronized boolean lacksRoom() {
+        return lacksRoom;
     }
 
     synchronized boolean mayHaveDueTasks() {
@@ -133,29 +133,17 @@ final class PoolIntake {
         synchronized (this) {
             anyDue = room == 0;
             hadNoRoom = room == 0;
+            lacksRoom |= hadNoRoom;
         }
         return room;
     }
 
-    List<ClaimRequest.Source> sources(boolean withKeyed) {
-        Map<String, Integer> positions = new HashMap<>();
-        turns.forEach(group -> positions.put(group, positions.size()));
-        return methods.values().stream()
-                .filter(method -> withKeyed || !method.waitsInLine())
-                .map(method -> new ClaimRequest.Source(
-                        method.id(),
-                        method.entry().priority().ordinal(),
-                        requireNonNull(positions.get(groupOf(method)))))
-                .toList();
-    }
-
-    /** Takes claimed tasks on, to be started by priority and age. Their methods go behind those that have had no turn. */
+    /** Takes claimed tasks on, to be started by priority and age. */
     void accept(List<Claim> claims, StoredAttempt.Services services, Runnable whenOver) {
         List<StoredAttempt> attempts = new ArrayList<>();
         for (Claim claim : claims) {
             DurableMethod method = requireNonNull(methods.get(claim.task().method()));
-            turns.remove(groupOf(method));
-            turns.add(groupOf(method));
+
             attempts.add(new StoredAttempt(claim, method, services, attempt -> {
                 over.add(attempt);
                 whenOver.run();

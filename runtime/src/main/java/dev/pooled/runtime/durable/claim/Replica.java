@@ -16,7 +16,6 @@ import dev.pooled.runtime.durable.sql.ReplicaTable;
 import dev.pooled.runtime.engine.Engine;
 import dev.pooled.runtime.pool.ManagedPool;
 import dev.pooled.runtime.pool.PoolRegistry;
-import dev.pooled.runtime.pool.StoredBacklog;
 import io.agroal.api.AgroalDataSource;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -26,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
@@ -110,22 +108,10 @@ public final class Replica {
     }
 
     /** Begins to claim, as soon as the database has been set up. */
-    public void start(Supplier<Optional<String>> problem) {
+    public void start() {
         if (!pools.isEmpty()) {
             threads.repeat(DatabaseThreads.HEARTBEAT, Duration.ofNanos(heartbeat.intervalNanos()), this::beat);
             threads.repeat(DatabaseThreads.QUERIES, recoverAfter.multipliedBy(2), this::sweep);
-            pools.values()
-                    .forEach(pool -> pool.pool().setStored(new StoredBacklog() {
-                        @Override
-                        public long nanosUntilNextRetry(long within) {
-                            return untilNextRetry(pool, within);
-                        }
-
-                        @Override
-                        public Optional<String> problem() {
-                            return problem.get();
-                        }
-                    }));
         }
     }
 
@@ -148,9 +134,17 @@ public final class Replica {
         }
     }
 
-    /** A pool that cannot claim has nothing to wait for. */
-    private long untilNextRetry(PoolIntake pool, long within) {
-        if (pool.isPaused()
+    /** Whether the last look at a pool found no room for its stored tasks. */
+    public boolean lacksRoom(String pool) {
+        PoolIntake intake = pools.get(pool);
+        return intake != null && intake.lacksRoom();
+    }
+
+    /** How long to wait before looking for retries again. A pool that cannot claim has nothing to wait for. */
+    public long untilNextRetry(String name, long within) {
+        PoolIntake pool = pools.get(name);
+        if (pool == null
+                || pool.isPaused()
                 || threads.isStopped()
                 || !database.isSetUp()
                 || loop.problem().isPresent()) {
@@ -179,7 +173,16 @@ public final class Replica {
         return pools.keySet();
     }
 
-    /** Says that a call has been stored for a pool, or made due. */
+    /** Says that a call with no key has been stored. */
+    public void expect(String pool, String method) {
+        PoolIntake intake = pools.get(pool);
+        if (intake != null) {
+            intake.scope.expect(method);
+        }
+        expect(pool);
+    }
+
+    /** Says that tasks of a pool have been made due. */
     public void expect(String pool) {
         PoolIntake intake = pools.get(pool);
         if (intake != null) {

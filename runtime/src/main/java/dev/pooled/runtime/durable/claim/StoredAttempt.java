@@ -14,6 +14,7 @@ import dev.pooled.runtime.durable.sql.ClaimTable;
 import dev.pooled.runtime.engine.CurrentThread;
 import dev.pooled.runtime.invoke.MethodTask;
 import dev.pooled.runtime.invoke.TransactionGuard;
+import dev.pooled.runtime.report.ErrorText;
 import dev.pooled.runtime.scheduler.Traits;
 import io.agroal.api.AgroalDataSource;
 import jakarta.interceptor.InvocationContext;
@@ -207,7 +208,7 @@ public final class StoredAttempt {
         }
         boolean retried = isRetried(failure);
         services.log().add(this, failure, retried);
-        String error = ErrorText.of(failure, method.method());
+        String error = ErrorText.of(failure, method.settings().name());
         if (!retried) {
             return new End.Failure(diedInLastAttempt() ? null : error, failure);
         }
@@ -234,6 +235,8 @@ public final class StoredAttempt {
         /** Whether the attempt has failed, and the database keeps the task for another. */
         private volatile boolean staysStored;
 
+        private final long dueAt = engine().now() - claim.waitedNanos();
+
         InPool(TaskContext context) {
             super(method.settings(), Traits.EXTERNAL, method.settings().options(), context);
         }
@@ -255,6 +258,11 @@ public final class StoredAttempt {
         @Override
         public int attempt() {
             return claim.task().attempts() + 1;
+        }
+
+        @Override
+        public long waitingSince(long submittedAt) {
+            return dueAt;
         }
 
         /** The pool makes none itself. */

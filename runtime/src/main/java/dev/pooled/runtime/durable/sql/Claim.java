@@ -1,5 +1,8 @@
 package dev.pooled.runtime.durable.sql;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param address where PostgreSQL has put this version of the row, or null on another database
  * @param isDone whether an earlier attempt has committed, and has only {@linkplain Take#MARK marked} the row
  * @param isOutOfTurn whether it has a key and is no head, because other code has made it due
+ * @param waitedNanos for how long it had been due, by the database's clock
  */
 public record Claim(
         TaskRow task,
@@ -16,15 +20,21 @@ public record Claim(
         @Nullable WakeUp wakeUp,
         @Nullable String address,
         boolean isDone,
-        boolean isOutOfTurn) {
+        boolean isOutOfTurn,
+        long waitedNanos) {
 
+    /** The row also has the database's {@code clock}. */
     static Claim of(Row row) {
+        TaskRow task = TaskRow.of(row);
+        // SQL by hand may have made it due at the time 0.
+        long waited = task.due().equals(Instant.EPOCH) ? 0 : row.number("clock") - Micros.of(task.due());
         return new Claim(
-                TaskRow.of(row),
+                task,
                 RowVersion.of(row),
                 WakeUp.of(row),
                 row.textOrNull("address"),
                 row.has("key_hash") && row.has("last_success"),
-                row.has("stage") && !row.text("stage").equals("head"));
+                row.has("stage") && !Stage.HEAD.isThatOf(row),
+                MICROSECONDS.toNanos(Math.max(waited, 0)));
     }
 }

@@ -58,22 +58,24 @@ public final class ClaimTable {
     }
 
     /** Deletes the rows of tasks that have succeeded, and claims up to the limit of those that are due. */
-    public ClaimResult claim(List<RowVersion> finished, List<ClaimRequest.Source> methods, int limit) {
+    public ClaimResult claim(List<Claim> finished, ClaimRequest first) {
         boolean fits = finished.size() <= ROWS_AT_ONCE;
         int deleted = fits ? 0 : delete(finished);
-        ClaimRequest request = new ClaimRequest(replica, methods, limit, 2 * limit);
-        ClaimResult result = dialect.claim(database, fits ? finished : List.of(), request);
+        ClaimRequest request = first;
+        ClaimResult result = dialect.claim(database, fits ? deletionOf(finished) : List.of(), request, replica);
         deleted += result.deleted();
+        Set<String> methodsDue = result.methodsDue();
+
         List<Claim> claims = new ArrayList<>(result.claims());
         // Rows that are locked have filled the window, and must not hide those behind them.
-        while (claims.size() < limit && result.due() >= request.window()) {
+        while (claims.size() < first.limit() && result.due() >= request.window()) {
             request = request.wider(result.claims().size());
-            result = dialect.claim(database, List.of(), request);
+            result = dialect.claim(database, List.of(), request, replica);
             claims.addAll(result.claims());
         }
         requeue(claims.stream().filter(Claim::isOutOfTurn).toList());
         claims.removeIf(Claim::isOutOfTurn);
-        return new ClaimResult(deleted, claims, result.due(), result.untilNextDue());
+        return new ClaimResult(deleted, claims, result.due(), methodsDue, result.untilNextDue());
     }
 
     /** An earlier release or SQL by hand retries a task by making it due. A keyed one has to wait for its key all the same. */
@@ -93,26 +95,26 @@ public final class ClaimTable {
         }
     }
 
-    /** Deletes rows that have no key, and returns how many. */
-    public int delete(List<RowVersion> rows) {
-        return change(rows, dialect::deleteUnlocked);
+    /** Deletes rows and wakes their keys, and returns how many. */
+    public int delete(List<Claim> claims) {
+        return chunksOf(claims).stream()
+                .mapToInt(
+                        some -> database.runAtomically(deletionOf(some)).get(0).count())
+                .sum();
     }
 
-    /** Deletes rows and wakes their keys, and returns how many. */
-    public int deleteAndWake(List<Claim> claims) {
-        int deleted = 0;
-        for (List<Claim> some : chunksOf(claims)) {
-            deleted += changeAndWake(
-                    dialect.deleteUnlocked(some.stream().map(Claim::row).toList()), some);
-        }
-        return deleted;
+    private List<Sql> deletionOf(List<Claim> claims) {
+        return claims.isEmpty()
+                ? List.of()
+                : andWake(dialect.deleteUnlocked(claims.stream().map(Claim::row).toList()), claims);
     }
 
     private int changeAndWake(Sql change, List<Claim> claims) {
-        return database.runAtomically(Stream.concat(Stream.of(change), wakeUpsOf(claims).stream())
-                        .toList())
-                .get(0)
-                .count();
+        return database.runAtomically(andWake(change, claims)).get(0).count();
+    }
+
+    private List<Sql> andWake(Sql change, List<Claim> claims) {
+        return Stream.concat(Stream.of(change), wakeUpsOf(claims).stream()).toList();
     }
 
     private List<Sql> wakeUpsOf(List<Claim> claims) {

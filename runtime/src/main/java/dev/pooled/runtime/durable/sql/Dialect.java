@@ -194,9 +194,9 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
                 Sql.literal(rows.size()));
     }
 
-    /** Deletes the rows of tasks that have succeeded, and then claims others. */
-    ClaimResult claim(Database database, List<RowVersion> finished, ClaimRequest request) {
-        return new StepwiseClaim(database, request).run(finished);
+    /** Runs the statements that delete the rows of finished tasks, if there are any, and then claims others. */
+    ClaimResult claim(Database database, List<Sql> deletion, ClaimRequest request, String replica) {
+        return new StepwiseClaim(database, request, replica).run(deletion);
     }
 
     /**

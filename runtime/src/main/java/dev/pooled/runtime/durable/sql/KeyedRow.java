@@ -36,7 +36,7 @@ record KeyedRow(
                                 ? Duplicates.KEEP_LAST
                                 : Duplicates.KEEP_FIRST
                         : null,
-                "head".equals(row.textOrNull("stage")),
+                Stage.HEAD.isThatOf(row),
                 row.has("sequence_number") ? row.number("sequence_number") : 0);
     }
 

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -31,6 +32,7 @@ final class PostgreSql extends Dialect {
     /** A plan that was made while the table was empty is kept when it is full, so only plans by index are allowed. */
     private static final Sql SETTINGS = Sql.of("set_config('enable_seqscan', 'off', true),"
             + " set_config('enable_bitmapscan', 'off', true), set_config('enable_sort', 'off', true), set_config('jit', 'off', true),"
+            + " set_config('plan_cache_mode', 'force_generic_plan', true),"
             + " set_config('idle_in_transaction_session_timeout', '" + IDLE_TIMEOUT_SECONDS + "s', true),"
             + " set_config('statement_timeout', '" + STATEMENT_TIMEOUT_SECONDS + "s', true)");
 
@@ -241,36 +243,37 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
-    ClaimResult claim(Database database, List<RowVersion> finished, ClaimRequest request) {
-        List<Result> results = database.run(
-                finished.isEmpty() ? List.of(claim(request)) : List.of(deleteUnlocked(finished), claim(request)));
+    ClaimResult claim(Database database, List<Sql> deletion, ClaimRequest request, String replica) {
+        List<Result> results = database.run(Stream.concat(deletion.stream(), Stream.of(claim(request, replica)))
+                .toList());
         List<Row> rows = results.get(results.size() - 1).rows();
         List<Row> claimed =
                 rows.stream().filter(row -> row.has("task_instance")).toList();
         Map<RowVersion, Row> large = readLarge(database, claimed);
         Row summary = rows.get(0);
         return new ClaimResult(
-                finished.isEmpty() ? 0 : results.get(0).count(),
+                deletion.isEmpty() ? 0 : results.get(0).count(),
                 claimed.stream()
                         .flatMap(row -> Stream.ofNullable(row.has("task_data") ? row : large.get(RowVersion.of(row))))
                         .map(Claim::of)
                         .toList(),
                 (int) summary.number("due"),
+                summary.has("methods_due") ? Set.of(summary.text("methods_due").split(" ")) : Set.of(),
                 summary.has("until_next") ? Duration.of(summary.number("until_next"), ChronoUnit.MICROS) : null);
     }
 
     /** Candidates are found without locks, and then locked one by one, so that no more rows are locked than are claimed. */
-    private Sql claim(ClaimRequest request) {
+    private Sql claim(ClaimRequest request, String replica) {
         Sql isSmall = Sql.of(
                 "octet_length(task_data) + coalesce(octet_length(last_error), 0) <= ?", REPLY_BYTES / request.limit());
         return Sql.of(
                 """
                 with candidates as materialized (
-                    select method.priority, method.turn, task.ctid as address, task.execution_time - ? as until_due,
+                    select method.id, method.priority, method.turn, task.ctid as address, task.execution_time - ? as until_due,
                         row_number() over (partition by method.priority, method.turn order by task.execution_time) as round
-                    from unnest(?::text[], ?::int[], ?::int[]) method (id, priority, turn), lateral (
+                    from unnest(?::text[], ?::int[], ?::int[], ?::bigint[]) method (id, priority, turn, start), lateral (
                         select ctid, execution_time from {schema}.pooled_tasks
-                        where task_name = method.id and ? order by execution_time limit ?) task
+                        where task_name = method.id and execution_time >= method.start and ? order by execution_time limit ?) task
                 ), locked as (
                     select task.ctid
                     from (select address from candidates where until_due <= 0 order by priority, round, turn offset 0) due,
@@ -279,11 +282,11 @@ final class PostgreSql extends Dialect {
                     limit ?
                 ), claimed as (
                     update {schema}.pooled_tasks set ? where ctid = any(array(select ctid from locked))
-                    returning ?, ctid::text as address,
+                    returning ?, ? as clock, ctid::text as address,
                         case when ? then task_data end as task_data, case when ? then last_error end as last_error
                 )
                 select * from (
-                    select count(*) filter (where until_due <= 0) as due,
+                    select count(*) filter (where until_due <= 0) as due, string_agg(distinct id, ' ') filter (where until_due <= 0) as methods_due,
                         min(until_due) filter (where until_due > 0) as until_next
                     from candidates) summary left join claimed on true""",
                 now(),
@@ -292,16 +295,20 @@ final class PostgreSql extends Dialect {
                         .mapToInt(ClaimRequest.Source::priority)
                         .toArray(),
                 request.methods().stream().mapToInt(ClaimRequest.Source::turn).toArray(),
+                request.methods().stream()
+                        .mapToLong(ClaimRequest.Source::fromMicros)
+                        .toArray(),
                 ClaimTable.IS_CLAIMABLE,
                 request.window(),
                 request.limit(),
-                ClaimTable.claimBy(request.replica()),
+                ClaimTable.claimBy(replica),
                 TaskRow.SMALL_COLUMNS,
+                now(),
                 isSmall,
                 isSmall);
     }
 
-    private static Map<RowVersion, Row> readLarge(Database database, List<Row> claimed) {
+    private Map<RowVersion, Row> readLarge(Database database, List<Row> claimed) {
         String[] ids = claimed.stream()
                 .filter(row -> !row.has("task_data"))
                 .map(row -> row.text("task_instance"))
@@ -310,8 +317,9 @@ final class PostgreSql extends Dialect {
                 ? Map.of()
                 : database
                         .run(Sql.of(
-                                "select ?, ctid::text as address from {schema}.pooled_tasks where task_instance = any(?::text[])",
+                                "select ?, ? as clock, ctid::text as address from {schema}.pooled_tasks where task_instance = any(?::text[])",
                                 TaskRow.COLUMNS,
+                                now(),
                                 ids))
                         .rows()
                         .stream()

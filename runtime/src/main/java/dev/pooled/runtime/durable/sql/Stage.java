@@ -26,6 +26,10 @@ enum Stage {
         return Sql.literal(offset);
     }
 
+    boolean isThatOf(Row row) {
+        return name().equalsIgnoreCase(row.textOrNull("stage"));
+    }
+
     /** As it is written in the column {@code stage}. */
     Sql literal() {
         return Sql.of("'" + name().toLowerCase(Locale.ROOT) + "'");

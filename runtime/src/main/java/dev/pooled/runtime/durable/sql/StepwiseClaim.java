@@ -20,22 +20,23 @@ final class StepwiseClaim {
      *
      * @param round its place among the tasks that share its turn
      */
-    private record Candidate(RowVersion row, long untilDue, int priority, int round, int turn) {}
+    private record Candidate(String method, RowVersion row, long untilDue, int priority, int round, int turn) {}
 
     private final Database database;
     private final Dialect dialect;
     private final ClaimRequest request;
+    private final String replica;
 
-    StepwiseClaim(Database database, ClaimRequest request) {
+    StepwiseClaim(Database database, ClaimRequest request, String replica) {
+        this.replica = replica;
         this.database = database;
         this.dialect = database.dialect();
         this.request = request;
     }
 
-    ClaimResult run(List<RowVersion> finished) {
-        int deleted = finished.isEmpty()
-                ? 0
-                : database.run(dialect.deleteUnlocked(finished)).count();
+    ClaimResult run(List<Sql> deletion) {
+        int deleted =
+                deletion.isEmpty() ? 0 : database.runAtomically(deletion).get(0).count();
         List<Candidate> candidates = findCandidates();
         List<RowVersion> due = candidates.stream()
                 .filter(candidate -> candidate.untilDue() <= 0)
@@ -57,7 +58,11 @@ final class StepwiseClaim {
                 .min(Comparator.naturalOrder())
                 .map(micros -> Duration.of(micros, ChronoUnit.MICROS))
                 .orElse(null);
-        return new ClaimResult(deleted, claims, due.size(), untilNext);
+        Set<String> methodsDue = candidates.stream()
+                .filter(candidate -> candidate.untilDue() <= 0)
+                .map(Candidate::method)
+                .collect(Collectors.toSet());
+        return new ClaimResult(deleted, claims, due.size(), methodsDue, untilNext);
     }
 
     /** One query for all methods, which takes no lock. */
@@ -66,11 +71,12 @@ final class StepwiseClaim {
         Sql now = dialect.now();
         Stream<Sql> ofEach = IntStream.range(0, methods.size())
                 .mapToObj(index -> Sql.of(
-                        "(select ? as method_index, task_instance, version, execution_time - ? as until_due from ? where task_name = ? and ? ? fetch first ? rows only)",
+                        "(select ? as method_index, task_instance, version, execution_time - ? as until_due from ? where task_name = ? and execution_time >= ? and ? ? fetch first ? rows only)",
                         Sql.literal(index),
                         now,
                         dialect.tasksBy("pooled_tasks_due"),
                         methods.get(index).id(),
+                        methods.get(index).fromMicros(),
                         ClaimTable.IS_CLAIMABLE,
                         dialect.byDueTime(),
                         Sql.literal(request.window())));
@@ -83,14 +89,14 @@ final class StepwiseClaim {
             ClaimRequest.Source method = methods.get((int) row.number("method_index"));
             int round = rounds.merge(List.of(method.priority(), method.turn()), 1, Integer::sum);
             candidates.add(new Candidate(
-                    RowVersion.of(row), row.number("until_due"), method.priority(), round, method.turn()));
+                    method.id(), RowVersion.of(row), row.number("until_due"), method.priority(), round, method.turn()));
         }
         return candidates;
     }
 
     private List<Claim> claim(List<RowVersion> rows) {
         // A head that has lost its place keeps its version.
-        Sql update = dialect.updateUnlocked(rows, ClaimTable.claimBy(request.replica()), ClaimTable.IS_CLAIMABLE);
+        Sql update = dialect.updateUnlocked(rows, ClaimTable.claimBy(replica), ClaimTable.IS_CLAIMABLE);
         if (database.run(update).count() == 0) {
             return List.of();
         }
@@ -98,11 +104,12 @@ final class StepwiseClaim {
                 .map(row -> new RowVersion(row.id(), row.version() + 1))
                 .collect(Collectors.toSet());
         Sql read = Sql.of(
-                "select ? from ? where task_instance in (?) and picked_by = ?",
+                "select ?, ? as clock from ? where task_instance in (?) and picked_by = ?",
                 TaskRow.COLUMNS,
+                dialect.now(),
                 dialect.tasksBy("primary"),
                 Sql.list(rows.stream().map(RowVersion::id)),
-                request.replica());
+                replica);
         return database.run(read).map(Claim::of).stream()
                 .filter(claim -> asClaimed.contains(claim.row()))
                 .toList();

@@ -1,8 +1,10 @@
 package dev.pooled.runtime.durable.sql;
 
 import dev.pooled.StoredTask;
+import dev.pooled.runtime.report.StoredCounts;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,36 +19,22 @@ public final class TaskCensus {
     /** A worker that has not been heard of for this long is not going to give any key its turn. */
     private static final Duration SILENCE = Duration.ofSeconds(10);
 
-    /**
-     * One pool's tasks in figures.
-     *
-     * @param due those that are due and not running
-     * @param lagSeconds how long the oldest of those has been waiting for a replica, and not for its key
-     */
-    public record Figures(Map<StoredTask.State, Long> counts, long due, double lagSeconds) {
-
-        public static final Figures NONE = new Figures(Map.of(), 0, 0);
-
-        Figures plus(Figures other) {
-            Map<StoredTask.State, Long> sums = new HashMap<>(counts);
-            other.counts.forEach((state, count) -> sums.merge(state, count, Long::sum));
-            return new Figures(sums, due + other.due, Math.max(lagSeconds, other.lagSeconds));
-        }
-    }
+    /** How this build knows a method. */
+    public record Known(String pool, String name) {}
 
     private final Database database;
     private final Dialect dialect;
-    private final Map<String, String> knownPools;
+    private final Map<String, Known> known;
 
-    /** The map has the pool of each of this build's methods. */
-    public TaskCensus(Database database, Map<String, String> knownPools) {
+    /** The map has this build's methods by id. */
+    public TaskCensus(Database database, Map<String, Known> known) {
         this.database = database;
         this.dialect = database.dialect();
-        this.knownPools = knownPools;
+        this.known = known;
     }
 
     /** By pool, in one query. While no worker runs, no key gets a head, so then the lag is that of any task. */
-    public Map<String, Figures> figures() {
+    public Map<String, StoredCounts> figures() {
         Sql now = dialect.now();
         Sql waiting = TaskFilter.isIn(StoredTask.State.WAITING);
         Sql query = Sql.of(
@@ -69,19 +57,23 @@ public final class TaskCensus {
                 waiting,
                 now,
                 Sql.literal(Micros.of(SILENCE)));
-        Map<String, Figures> figures = new HashMap<>();
+        Map<String, StoredCounts> figures = new HashMap<>();
         for (Row row : database.run(query).rows()) {
-            figures.merge(
-                    knownPools.getOrDefault(row.text("task_name"), row.text("pool")), figuresOf(row), Figures::plus);
+            String id = row.text("task_name");
+            Known method = known.getOrDefault(id, new Known(row.text("pool"), id));
+            figures.merge(method.pool(), figuresOf(row, method.name()), StoredCounts::plus);
         }
         return figures;
     }
 
-    private static Figures figuresOf(Row row) {
+    private static StoredCounts figuresOf(Row row, String name) {
         Map<StoredTask.State, Long> counts = Stream.of(StoredTask.State.values())
                 .collect(Collectors.toMap(
                         state -> state, state -> row.number(state.name().toLowerCase(Locale.ROOT))));
         String lag = row.number("workers") > 0 ? "claimable_lag" : "any_lag";
-        return new Figures(counts, row.number("due"), row.has(lag) ? Math.max(row.number(lag), 0) / 1e6 : 0);
+        return new StoredCounts(
+                List.of(new StoredCounts.OfMethod(row.text("task_name"), name, counts)),
+                row.number("due"),
+                row.has(lag) ? Math.max(row.number(lag), 0) / 1e6 : 0);
     }
 }
