@@ -42,7 +42,7 @@ public class KeyedDurableWork {
 
         @Setup(Level.Invocation)
         public void fill(Caller caller) throws Exception {
-            DurableWork.fill(() -> PooledStore.inOneTransaction(DurableWork.BACKLOG, i -> store.addWithKey(i % keys)));
+            DurableWork.fill(() -> store.inOneTransaction(DurableWork.BACKLOG, i -> store.addWithKey(i % keys)));
         }
     }
 
@@ -62,7 +62,7 @@ public class KeyedDurableWork {
         @Setup
         public void fill() throws SQLException {
             store = PooledStore.open();
-            PooledStore.inOneTransaction(100_000, i -> store.addWithKey(BUSY_KEY));
+            store.inOneTransaction(100_000, i -> store.addWithKey(BUSY_KEY));
         }
     }
 

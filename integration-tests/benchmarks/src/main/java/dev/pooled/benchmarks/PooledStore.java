@@ -4,7 +4,6 @@ import dev.pooled.PoolKey;
 import dev.pooled.Pooled;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.arc.properties.IfBuildProperty;
-import io.quarkus.narayana.jta.QuarkusTransaction;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.transaction.Transactional;
 import java.sql.SQLException;
@@ -59,12 +58,12 @@ class PooledStore implements JobStore {
 
     @Pooled(value = "stored-for-replicas", durable = true)
     void await() {
-        Replicas.TASK.run();
+        Replicas.run();
     }
 
     @Pooled(value = "stored-for-replicas", durable = true)
     void awaitWithKey(@PoolKey int key) {
-        Replicas.TASK.run();
+        Replicas.run();
     }
 
     @Override
@@ -77,9 +76,8 @@ class PooledStore implements JobStore {
         inOneTransaction(count, i -> write());
     }
 
-    static void inOneTransaction(int calls, IntConsumer call) {
-        QuarkusTransaction.requiringNew()
-                .timeout(600)
-                .run(() -> IntStream.range(0, calls).forEach(call));
+    @Transactional
+    void inOneTransaction(int calls, IntConsumer call) {
+        IntStream.range(0, calls).forEach(call);
     }
 }

@@ -1,15 +1,14 @@
 package dev.pooled.benchmarks;
 
-import dev.pooled.DurableTasks;
-import dev.pooled.StoredTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -22,8 +21,6 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init")
 public class Replicas {
 
-    static final Runnable TASK = Jobs.waiting(Duration.ofMillis(20));
-
     private static final String POOL = "stored-for-replicas";
     private static final int TASKS = 1_000;
 
@@ -35,7 +32,14 @@ public class Replicas {
 
     private final List<Process> processes = new ArrayList<>();
     private PooledStore store;
-    private long target;
+    private final Semaphore finished = new Semaphore(0);
+
+    /** The body of every task. A replica writes one byte for each. */
+    static void run() {
+        Jobs.waiting(Duration.ofMillis(20)).run();
+        System.out.write(0);
+        System.out.flush();
+    }
 
     /** One replica. It ends when its input does. */
     public static void main(String[] arguments) throws IOException {
@@ -47,7 +51,6 @@ public class Replicas {
     @Setup
     public void start() throws IOException, SQLException {
         store = PooledStore.open();
-        Application.pool(POOL);
         for (int i = 0; i < replicas; i++) {
             processes.add(new ProcessBuilder(
                             Path.of(System.getProperty("java.home"), "bin", "java")
@@ -61,11 +64,11 @@ public class Replicas {
                             "-cp",
                             System.getProperty("java.class.path"),
                             Replicas.class.getName())
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start());
         }
-        PooledStore.inOneTransaction(TASKS * (4 * replicas + 12), i -> {
+        processes.forEach(process -> new Thread(() -> count(process)).start());
+        store.inOneTransaction(TASKS * (4 * replicas + 12), i -> {
             if (keys == 0) {
                 store.await();
             } else {
@@ -74,25 +77,23 @@ public class Replicas {
         });
     }
 
-    @Setup(Level.Invocation)
-    public void chooseTarget() {
-        target = waiting() - TASKS;
-        if (target < TASKS) {
-            throw new IllegalStateException("The backlog has run out, so this run is refused");
+    private void count(Process replica) {
+        try {
+            while (replica.getInputStream().read() >= 0) {
+                finished.release();
+            }
+        } catch (IOException stopped) {
+            // The benchmark is over.
         }
     }
 
-    /** The count is read every 50 ms, so the figure is up to that much too long. */
     @Benchmark
     @OperationsPerInvocation(TASKS)
-    public void replicas() {
-        while (waiting() > target) {
-            Jobs.waiting(Duration.ofMillis(50)).run();
+    public void replicas() throws InterruptedException {
+        finished.drainPermits();
+        if (!finished.tryAcquire(TASKS, 1, TimeUnit.MINUTES)) {
+            throw new IllegalStateException("The backlog has run out, so this run is refused");
         }
-    }
-
-    private static long waiting() {
-        return Application.bean(DurableTasks.class).count(POOL, StoredTask.State.WAITING);
     }
 
     @TearDown

@@ -48,11 +48,11 @@ public class StoringCalls {
     @Benchmark
     public void transaction(Caller caller) {
         switch (contender) {
-            case POOLED -> PooledStore.inOneTransaction(calls, i -> store.keep(text));
+            case POOLED -> store.inOneTransaction(calls, i -> store.keep(text));
             case DB_SCHEDULER ->
-                PooledStore.inOneTransaction(calls, i -> client.scheduleIfNotExists(instance(), Instant.now()));
+                store.inOneTransaction(calls, i -> client.scheduleIfNotExists(instance(), Instant.now()));
             default ->
-                PooledStore.inOneTransaction(
+                store.inOneTransaction(
                         1,
                         i -> client.scheduleBatch(
                                 Stream.<TaskInstance<?>>generate(this::instance)

@@ -69,19 +69,24 @@ public final class Outcomes {
                     default -> false;
                 };
         PoolFuture<?> future = task.future();
-        boolean mustBeRead =
-                failed || (outcome == Outcome.REJECTED && task.rejectionGoesTo == Submission.Recipient.FUTURE);
-        if (future != null && mustBeRead && future.hasResult() && !task.wasSettledEarly()) {
-            // Something else has completed the future, as orTimeout does, so no reader can get this failure.
-            logUnlessRead(task.describe(false), failure, task.context());
-        } else if (future != null && mustBeRead && !future.hasReader()) {
-            future.whenRead(logUnlessRead(task.describe(false), failure, task.context()));
+        boolean isRejectedFuture = outcome == Outcome.REJECTED && task.rejectionGoesTo == Submission.Recipient.FUTURE;
+        if (future != null && (failed || isRejectedFuture)) {
+            expectReader(task, future, failure);
         }
         // An item's failure is that of its fan-out's future too.
         boolean hasNoFuture = future == null && !task.has(Trait.IS_ITEM);
         if (failed && (hasNoFuture || task.hasFailureObservers())) {
             lateFutures.watch(task);
             reports.report(task.describe(false), failure, task.context().undecorated(), hasNoFuture);
+        }
+    }
+
+    private void expectReader(Submission task, PoolFuture<?> future, Throwable failure) {
+        if (future.hasResult() && !task.wasSettledEarly()) {
+            // Something else has completed the future, as orTimeout does, so no reader can get this failure.
+            logUnlessRead(task.describe(false), failure, task.context());
+        } else if (!future.hasReader()) {
+            future.whenRead(logUnlessRead(task.describe(false), failure, task.context()));
         }
     }
 

@@ -53,7 +53,6 @@ final class ClaimScope {
     private long busyUntil;
     private long narrowUntil;
     private long beganAt;
-    private boolean isNarrow;
 
     ClaimScope(Map<String, DurableMethod> methods, LongSupplier clock) {
         this.methods = methods;
@@ -86,7 +85,7 @@ final class ClaimScope {
                 .filter(method -> withKeyed || !method.waitsInLine())
                 .toList();
         List<DurableMethod> next = isBusy() && beganAt < narrowUntil ? nextInTurn(allowed, limit) : List.of();
-        isNarrow = !next.isEmpty();
+        boolean isNarrow = !next.isEmpty();
         if (!isNarrow) {
             reached.clear();
         }
@@ -96,7 +95,7 @@ final class ClaimScope {
         int groups = isNarrow
                 ? (int) next.stream().map(ClaimScope::groupOf).distinct().count()
                 : 1;
-        return sources.isEmpty() ? null : new ClaimRequest(sources, limit, Math.max(2 * limit / groups, 2));
+        return sources.isEmpty() ? null : new ClaimRequest(sources, limit, Math.max(2 * limit / groups, 2), isNarrow);
     }
 
     /** Those of the highest priority that may have tasks, from as many groups as there are tasks to claim. */
@@ -133,7 +132,7 @@ final class ClaimScope {
         long now = clock.getAsLong();
         boolean gotAll = result.claims().size() == request.limit();
         busyUntil = gotAll ? now + BREAK_NANOS : 0;
-        if (!isNarrow) {
+        if (!request.isNarrow()) {
             narrowUntil = now + Math.min(TIME_PER_FULL_CLAIM * (now - beganAt), LONGEST_NARROW_NANOS);
         }
         promising.addAll(result.methodsDue());
@@ -145,6 +144,6 @@ final class ClaimScope {
                 reached.merge(method.id(), claim.task().due(), BinaryOperator.maxBy(Comparator.naturalOrder()));
             }
         }
-        return gotAll || isNarrow;
+        return gotAll || request.isNarrow();
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.pooled.runtime.context.StoredContext;
@@ -28,9 +29,10 @@ import java.util.Set;
 public record StoredCall(StoredContext context, Map<String, byte[]> arguments, Set<String> withModules) {
 
     private static final ObjectMapper PLAIN = new ObjectMapper();
-    private static final TypeReference<Map<String, String>> TEXTS = new TypeReference<>() {};
-    private static final TypeReference<Map<String, Map<String, String>>> CARRIED = new TypeReference<>() {};
-    private static final TypeReference<Set<String>> NAMES = new TypeReference<>() {};
+    private static final ObjectReader TEXTS = PLAIN.readerFor(new TypeReference<Map<String, String>>() {});
+    private static final ObjectReader CARRIED =
+            PLAIN.readerFor(new TypeReference<Map<String, Map<String, String>>>() {});
+    private static final ObjectReader NAMES = PLAIN.readerFor(new TypeReference<Set<String>>() {});
 
     byte[] toJson() throws IOException {
         LimitedOutput bytes = new LimitedOutput();
@@ -62,10 +64,10 @@ public record StoredCall(StoredContext context, Map<String, byte[]> arguments, S
             for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
                 json.nextToken();
                 switch (field) {
-                    case "mdc" -> mdc = json.readValueAs(TEXTS);
-                    case "context" -> carried = json.readValueAs(CARRIED);
+                    case "mdc" -> mdc = TEXTS.readValue(json);
+                    case "context" -> carried = CARRIED.readValue(json);
                     case "arguments" -> arguments = sliceArguments(json, data);
-                    case "modules" -> withModules = json.readValueAs(NAMES);
+                    case "modules" -> withModules = NAMES.readValue(json);
                     default -> json.skipChildren();
                 }
             }

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * What one pool asks for. Tasks are claimed by priority. Within a priority the methods take turns, each with its oldest task.
  *
  * @param window how many of each method's tasks are considered. Those past the limit stand in for any that are locked
+ * @param isNarrow whether a claim of all methods follows if this one falls short, so that it need not tell of other tasks
  */
-public record ClaimRequest(List<Source> methods, int limit, int window) {
+public record ClaimRequest(List<Source> methods, int limit, int window, boolean isNarrow) {
 
     /**
      * A method whose tasks are wanted.
@@ -27,6 +28,6 @@ public record ClaimRequest(List<Source> methods, int limit, int window) {
     }
 
     ClaimRequest wider(int claimed) {
-        return new ClaimRequest(methods, limit - claimed, Math.multiplyExact(window, 4));
+        return new ClaimRequest(methods, limit - claimed, Math.multiplyExact(window, 4), isNarrow);
     }
 }

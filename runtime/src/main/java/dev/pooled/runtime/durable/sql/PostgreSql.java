@@ -21,9 +21,6 @@ final class PostgreSql extends Dialect {
     /** Any number that the application's advisory locks are unlikely to use. It spells "pooled". */
     private static final long MIGRATION_LOCK = 0x706f6f6c6564L;
 
-    /** What a claim may return with its rows. The server could not commit while it waits to send more to a frozen replica. */
-    private static final int REPLY_BYTES = 64 * 1024;
-
     private static final String MODE = " isolation level read committed read write";
 
     /** With either of these the driver cannot take several statements at once. */
@@ -244,8 +241,9 @@ final class PostgreSql extends Dialect {
 
     @Override
     ClaimResult claim(Database database, List<Sql> deletion, ClaimRequest request, String replica) {
-        List<Result> results = database.run(Stream.concat(deletion.stream(), Stream.of(claim(request, replica)))
-                .toList());
+        List<Result> results = database.run(
+                Stream.concat(deletion.stream(), Stream.of(new PostgreSqlClaim(request, replica, now()).statement()))
+                        .toList());
         List<Row> rows = results.get(results.size() - 1).rows();
         List<Row> claimed =
                 rows.stream().filter(row -> row.has("task_instance")).toList();
@@ -260,52 +258,6 @@ final class PostgreSql extends Dialect {
                 (int) summary.number("due"),
                 summary.has("methods_due") ? Set.of(summary.text("methods_due").split(" ")) : Set.of(),
                 summary.has("until_next") ? Duration.of(summary.number("until_next"), ChronoUnit.MICROS) : null);
-    }
-
-    /** Candidates are found without locks, and then locked one by one, so that no more rows are locked than are claimed. */
-    private Sql claim(ClaimRequest request, String replica) {
-        Sql isSmall = Sql.of(
-                "octet_length(task_data) + coalesce(octet_length(last_error), 0) <= ?", REPLY_BYTES / request.limit());
-        return Sql.of(
-                """
-                with candidates as materialized (
-                    select method.id, method.priority, method.turn, task.ctid as address, task.execution_time - ? as until_due,
-                        row_number() over (partition by method.priority, method.turn order by task.execution_time) as round
-                    from unnest(?::text[], ?::int[], ?::int[], ?::bigint[]) method (id, priority, turn, start), lateral (
-                        select ctid, execution_time from {schema}.pooled_tasks
-                        where task_name = method.id and execution_time >= method.start and ? order by execution_time limit ?) task
-                ), locked as (
-                    select task.ctid
-                    from (select address from candidates where until_due <= 0 order by priority, round, turn offset 0) due,
-                        lateral (select ctid from {schema}.pooled_tasks
-                            where ctid = due.address and picked is not true for update skip locked) task
-                    limit ?
-                ), claimed as (
-                    update {schema}.pooled_tasks set ? where ctid = any(array(select ctid from locked))
-                    returning ?, ? as clock, ctid::text as address,
-                        case when ? then task_data end as task_data, case when ? then last_error end as last_error
-                )
-                select * from (
-                    select count(*) filter (where until_due <= 0) as due, string_agg(distinct id, ' ') filter (where until_due <= 0) as methods_due,
-                        min(until_due) filter (where until_due > 0) as until_next
-                    from candidates) summary left join claimed on true""",
-                now(),
-                request.methods().stream().map(ClaimRequest.Source::id).toArray(String[]::new),
-                request.methods().stream()
-                        .mapToInt(ClaimRequest.Source::priority)
-                        .toArray(),
-                request.methods().stream().mapToInt(ClaimRequest.Source::turn).toArray(),
-                request.methods().stream()
-                        .mapToLong(ClaimRequest.Source::fromMicros)
-                        .toArray(),
-                ClaimTable.IS_CLAIMABLE,
-                request.window(),
-                request.limit(),
-                ClaimTable.claimBy(replica),
-                TaskRow.SMALL_COLUMNS,
-                now(),
-                isSmall,
-                isSmall);
     }
 
     private Map<RowVersion, Row> readLarge(Database database, List<Row> claimed) {
