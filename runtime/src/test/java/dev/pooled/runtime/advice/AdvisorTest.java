@@ -24,6 +24,8 @@ class AdvisorTest {
 
     private RejectionPolicy policy = RejectionPolicy.CALLER_RUNS;
     private boolean limitsRate;
+    private boolean hasSharedRate;
+    private boolean hasDurableKeys;
 
     /** Ten seconds on two processors, in which each task ran for 10 ms. */
     private SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
@@ -34,7 +36,8 @@ class AdvisorTest {
                 after(10, tasks, blocked),
                 tasks * cpuMillisEach * MILLI,
                 stalledShare);
-        return new Advisor("mail", load, load.to(), new Advisor.Rules(policy, false, false, 1000), 2).advise();
+        return new Advisor("mail", load, load.to(), new Advisor.Rules(policy, hasSharedRate, hasDurableKeys, 1000), 2)
+                .advise();
     }
 
     /** Under a rate limit, each task has been queued for a second. */
@@ -82,6 +85,15 @@ class AdvisorTest {
     @Test
     void raisesNothingForCallersThatWaitWhileThreadsAreFree() {
         assertThat(advise(1_000, 900, 1, 0).explanation()).contains("The order of keys", "max-size=20");
+    }
+
+    @Test
+    void namesWhatHoldsStoredTasksBackWhileThreadsAreFree() {
+        hasDurableKeys = true;
+        assertThat(advise(1_000, 0, 1, 0).explanation()).contains("The order of keys");
+
+        hasSharedRate = true;
+        assertThat(advise(1_000, 0, 1, 0).explanation()).contains("A rate limit");
     }
 
     @Test

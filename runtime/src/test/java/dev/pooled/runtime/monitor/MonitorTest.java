@@ -10,10 +10,13 @@ import dev.pooled.runtime.engine.Rig;
 import dev.pooled.runtime.engine.TestStage;
 import dev.pooled.runtime.engine.TestTask;
 import dev.pooled.runtime.pool.ManagedPool;
+import dev.pooled.runtime.pool.StoredBacklog;
+import dev.pooled.runtime.report.StoredCounts;
 import dev.pooled.runtime.scheduler.Scheduling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -32,6 +35,8 @@ class MonitorTest {
 
     private final List<PoolAlert> alerts = new ArrayList<>();
 
+    private StoredBacklog stored = StoredBacklog.NONE;
+
     private Monitor monitor(int core, int max, int queue) {
         PoolSettings settings = new PoolSettings(
                 rig.start(core, max, queue),
@@ -40,7 +45,9 @@ class MonitorTest {
                 Duration.ZERO,
                 new PoolSettings.Thresholds(0.8, 0.5, Duration.ofMinutes(5)),
                 0);
-        return new Monitor(List.of(new ManagedPool(settings, rig.engine, null, List.of(), null, false)), alerts::add);
+        ManagedPool pool = new ManagedPool(settings, rig.engine, null, List.of(), null, false);
+        pool.setStored(stored);
+        return new Monitor(List.of(pool), alerts::add);
     }
 
     @Test
@@ -92,6 +99,30 @@ class MonitorTest {
                     .hasSize(HungTasks.MAX_NAMED);
             assertThat(alert.message()).contains("3 more tasks are stuck");
         });
+    }
+
+    @Test
+    void storedTasksThatAreDueCountAsQueued() {
+        stored = new StoredBacklog() {
+            @Override
+            public Optional<StoredCounts> counts() {
+                return Optional.of(new StoredCounts(List.of(), 1838, 13.5));
+            }
+
+            @Override
+            public boolean lacksRoom() {
+                return true;
+            }
+        };
+        Monitor monitor = monitor(5, 5, 4);
+        rig.block(5);
+
+        monitor.check();
+        monitor.check();
+        monitor.logStatus();
+
+        assertThat(alerts).extracting(PoolAlert::kind).containsExactly(Kind.UTILIZATION, Kind.QUEUE_USAGE);
+        assertThat(log.lines).hasSize(3).allMatch(line -> line.contains("1838 stored tasks due, the oldest for 13 s"));
     }
 
     @Test

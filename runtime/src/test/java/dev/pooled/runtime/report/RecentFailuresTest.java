@@ -39,6 +39,20 @@ class RecentFailuresTest {
     }
 
     @Test
+    void detailsNameTheRootCauseAndWhereTheMethodThrewIt() {
+        failures.add(
+                "RecentFailuresTest#send",
+                Outcome.FAILED,
+                new IllegalStateException("outer", new IOException()),
+                false);
+
+        assertThat(failures.listWithDetails().get(0).details()).startsWith("""
+java.lang.IllegalStateException: outer
+Caused by: java.io.IOException
+\tat dev.pooled.runtime.report.RecentFailuresTest.details""").hasLineCount(3);
+    }
+
+    @Test
     void forgetsTheKindThatWasSeenLongestAgo() {
         for (int i = 0; i <= RecentFailures.MAX_KINDS; i++) {
             failures.add("frequent", Outcome.FAILED, new IOException("x".repeat(10_000)), false);
