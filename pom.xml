@@ -24,6 +24,8 @@
         <spring.version>7.0.9</spring.version>
         <quarkus.version>3.33.2</quarkus.version>
         <surefire.version>3.5.4</surefire.version>
+        <!-- What tests print is in each module's target/*-reports. -->
+        <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
         <!-- Test JVMs are short-lived, so the optimising compiler would cost more than it saves. -->
         <argLine>-XX:+UseParallelGC -XX:TieredStopAtLevel=1</argLine>
     </properties>

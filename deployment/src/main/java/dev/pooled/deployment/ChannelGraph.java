@@ -59,7 +59,9 @@ final class ChannelGraph {
 
         Set<AnnotationTarget> producers =
                 outgoing.stream().map(AnnotationInstance::target).collect(Collectors.toSet());
-        Set<String> ofMessages = namesOf(incoming, method -> takesMessages(method.asMethod(), index));
+        Set<String> ofMessages = namesOf(
+                incoming,
+                method -> takesMessages(method.asMethod(), index) && !isAnsweredByMessaging(method.asMethod()));
         Set<String> ofProcessors = namesOf(incoming, producers::contains);
         Set<String> ofSubscribers = namesOf(incoming, method -> !producers.contains(method));
         ofProcessors.removeAll(ofMessages);
@@ -117,6 +119,15 @@ final class ChannelGraph {
     /** A method with no parameter returns a subscriber or a processor. */
     private static boolean takesMessages(MethodInfo method, IndexView index) {
         return mentionsMessage(method.parametersCount() == 0 ? method.returnType() : method.parameterType(0), index);
+    }
+
+    /** Such a method asks only for the interface, and has its message answered as if it took the payload. */
+    private static boolean isAnsweredByMessaging(MethodInfo method) {
+        AnnotationInstance acknowledgment = method.declaredAnnotation(API + "Acknowledgment");
+        return acknowledgment != null
+                && acknowledgment.value().asEnum().equals("POST_PROCESSING")
+                && method.parametersCount() == 1
+                && method.parameterType(0).name().equals(MESSAGE);
     }
 
     private static boolean mentionsMessage(Type type, IndexView index) {

@@ -32,6 +32,8 @@ class IntegrationsProcessor {
 
     /** These affect other code too, so an application that uses no pool does not get them. */
     private static final Map<String, List<String>> FOR_CALLERS = Map.of(
+            "context.JtaSharedThreads",
+            List.of(Capability.TRANSACTIONS),
             "rest.HeadersCarrier",
             List.of(Capability.RESTEASY_REACTIVE, Capability.REST_CLIENT_REACTIVE),
             "rest.HeadersCarrier$CarriedHeaders",

@@ -88,7 +88,7 @@ class ArchitectureTest {
         "org.hibernate.., HibernateReactiveTransactions",
         "jakarta.ws.rs.., rest\\..*",
         "org.jboss.resteasy.., rest\\..*",
-        "org.eclipse.microprofile.reactive.messaging.., Gate|ChannelGates|EventBusRelay",
+        "org.eclipse.microprofile.reactive.messaging.., Gate|ChannelGates|EventBusRelay|WithOwnNack",
         "io.quarkus.scheduler.., ScheduledJobs",
         "org.eclipse.microprofile.health.., PoolsHealthCheck"
     })

@@ -45,13 +45,13 @@ quarkus.pooled.work.max-size=1
     static class Work {
 
         final List<String> seen = Collections.synchronizedList(new ArrayList<>());
-        volatile Runnable halfway = () -> {};
+        volatile Runnable meanwhile = () -> {};
 
         @Pooled(value = "work", durable = true, id = "bulk")
         void bulk(int number) {
             seen.add("bulk " + number);
-            if (number == BACKLOG / 2) {
-                halfway.run();
+            if (number == 100) {
+                meanwhile.run();
             }
         }
 
@@ -85,8 +85,8 @@ quarkus.pooled.work.max-size=1
         work.seen.clear();
     }
 
-    private void workOff(Runnable halfway) {
-        work.halfway = halfway;
+    private void workOff(Runnable meanwhile) {
+        work.meanwhile = meanwhile;
         pool.pause();
         QuarkusTransaction.requiringNew().run(() -> IntStream.range(0, BACKLOG).forEach(work::bulk));
         pool.resume();
@@ -97,8 +97,8 @@ quarkus.pooled.work.max-size=1
     void otherMethodsGetTheirTurnsByPriority() {
         workOff(() -> {
             work.whenIdle();
-            work.other();
             work.urgent();
+            work.other();
         });
 
         assertThat(work.seen)

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import org.eclipse.microprofile.context.ManagedExecutor;
 import org.junit.jupiter.api.Test;
 
 /** The transaction of an attempt that is cancelled or times out. */
@@ -33,6 +34,9 @@ class GivenUpTransactionsTest extends Harness {
 
     @Inject
     TransactionSynchronizationRegistry registry;
+
+    @Inject
+    ManagedExecutor managed;
 
     private final String owner = UUID.randomUUID().toString();
     private final AtomicInteger attempts = new AtomicInteger();
@@ -113,6 +117,26 @@ class GivenUpTransactionsTest extends Harness {
         assertThat(rows()).isOne();
     }
 
+    @Test
+    void aRollbackUndoesTheWritesWhileAnotherThreadIsInTheTransaction() {
+        CompletableFuture<Void> joined = new CompletableFuture<>();
+        CompletableFuture<Void> over = new CompletableFuture<>();
+
+        CompletableFuture<Object> call = teller.once(() -> {
+            insert("");
+            managed.runAsync(() -> {
+                joined.complete(null);
+                over.join();
+            });
+            joined.join();
+            throw new IllegalStateException("Gave up");
+        });
+
+        assertThat(call).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("Gave up");
+        over.complete(null);
+        assertThat(rows()).isZero();
+    }
+
     private void outlastTheTimeout() {
         teller.never().exceptionally(timeout -> null).join();
     }
@@ -129,6 +153,12 @@ class GivenUpTransactionsTest extends Harness {
         @Pooled(value = "timed", attempts = 10)
         @Transactional
         CompletableFuture<Object> retried(Supplier<CompletableFuture<Object>> body) {
+            return body.get();
+        }
+
+        @Pooled("one")
+        @Transactional
+        CompletableFuture<Object> once(Supplier<CompletableFuture<Object>> body) {
             return body.get();
         }
 

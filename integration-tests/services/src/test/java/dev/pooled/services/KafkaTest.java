@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 class KafkaTest {
 
     private static final List<String> HELD =
-            List.of("direct", "blocking", "later", "unawaited", "worker", "processed", "bus");
+            List.of("direct", "blocking", "later", "unawaited", "worker", "processed", "bus", "foreign", "whole");
     private static final List<String> CHANNELS = Stream.concat(
                     HELD.stream(), Stream.of("partitioned", "answers", "unrelated", "interrupted", "delegated"))
             .toList();
@@ -149,9 +149,11 @@ class KafkaTest {
         send("processed", 0, ENTRIES);
         send("interrupted", 0, ENTRIES);
         send("bus", 0, ENTRIES);
+        send("whole", 0, ENTRIES);
         start("kafka.auto.commit.interval.ms=500", "quarkus.pooled.expensive.shutdown.timeout=0");
         awaitHeld("processed");
         awaitHeld("bus");
+        awaitHeld("whole");
         Service.eventually(() -> assertThat(Service.read(log)).contains("Waiting for the interrupt"));
 
         APP.stop();

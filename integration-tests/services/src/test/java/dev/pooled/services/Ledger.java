@@ -7,6 +7,7 @@ import io.quarkus.logging.Log;
 import io.quarkus.vertx.ConsumeEvent;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.reactive.messaging.kafka.KafkaRecord;
 import io.vertx.core.eventbus.EventBus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -22,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.reactive.messaging.Acknowledgment;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.Outgoing;
@@ -76,6 +78,27 @@ public class Ledger {
     Uni<Void> bookLater(String entry) {
         book("later", entry);
         return null;
+    }
+
+    /** It reaches the pool from a client library's thread. */
+    @Incoming("foreign")
+    CompletionStage<Void> foreign(String entry) {
+        CompletableFuture<String> answer = new CompletableFuture<>();
+        CompletionStage<Void> done = answer.thenCompose(this::bookForeign);
+        answer.completeAsync(() -> entry);
+        return done;
+    }
+
+    @Pooled("foreign")
+    CompletionStage<Void> bookForeign(String entry) {
+        return book("foreign", entry);
+    }
+
+    @Incoming("whole")
+    @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
+    @Pooled("whole")
+    CompletionStage<Void> whole(Message<String> message) {
+        return book("whole", (String) message.unwrap(KafkaRecord.class).getPayload());
     }
 
     @Incoming("bus")

@@ -116,6 +116,7 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
                 engine.host.mayBlock(),
                 thread.isTooDeep(),
                 thread.delivering && (thread.worker != null || thread.isCallbackThread),
+                task.mayBeForMessage(),
                 transaction,
                 new ArrayList<>());
     }

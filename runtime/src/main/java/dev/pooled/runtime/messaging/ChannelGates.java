@@ -6,7 +6,10 @@ import dev.pooled.Pools;
 import dev.pooled.TaskRejectedException;
 import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.context.MessageChannel;
+import dev.pooled.runtime.engine.CurrentThread;
+import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.operators.uni.builders.DefaultUniEmitter;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
 import jakarta.annotation.Priority;
@@ -156,7 +159,8 @@ public class ChannelGates implements MessageChannel.Finder {
      * again after the restart. The answer never comes, so the consumer takes no further message.
      */
     private Message<?> withoutNackInDrain(Message<?> message, Set<String> upstream) {
-        return message.withNackWithMetadata(
+        return new WithOwnNack<>(
+                message,
                 (failure, metadata) -> draining && (anyIn(upstream, leadingToPools) || isDueToShutdown(failure))
                         ? new CompletableFuture<>()
                         : message.nack(failure, metadata));
@@ -175,5 +179,20 @@ public class ChannelGates implements MessageChannel.Finder {
     @Override
     public @Nullable MessageChannel current() {
         return Gate.current();
+    }
+
+    /** A client library answers on a thread of its own. A consumer that waits for that answer takes no further message. */
+    @Override
+    public boolean mayBeForMessage() {
+        return !sources.isEmpty()
+                && CurrentThread.task() == null
+                && !Arc.container().requestContext().isActive()
+                && (CurrentThread.isInPlainCallback() || isInUniEmitter());
+    }
+
+    private static boolean isInUniEmitter() {
+        return StackWalker.getInstance()
+                .walk(frames ->
+                        frames.anyMatch(frame -> frame.getClassName().equals(DefaultUniEmitter.class.getName())));
     }
 }

@@ -9,7 +9,7 @@ import java.util.Set;
  * @param upstream for each of them, itself and all the channels from which its messages may stem
  * @param ofPayloadSubscribers those that only methods read which take payloads and produce nothing
  * @param ofPayloadProcessors the others that only methods read which take payloads. A method that takes the message itself
- *     may depend on the connector's class for it
+ *     may depend on the connector's class for it, and counts only if Messaging answers for it
  * @param generated those that only methods with no input write, directly or through processors
  */
 public record Channels(

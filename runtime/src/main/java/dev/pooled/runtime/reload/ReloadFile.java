@@ -13,6 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,11 +32,15 @@ final class ReloadFile {
     private static final long SETTLING_NANOS = MILLISECONDS.toNanos(50);
 
     private static final Pattern YAML_PARENT =
-            Pattern.compile("(?im)^\\W*quarkus[\\w.\"-]*:\\s*(#.*)?\\R\\s*^[ \\t]+\\S");
+            Pattern.compile("(?im)^\\W*(quarkus|pooled)[\\w.\"-]*:\\s*(#.*)?\\R\\s*^[ \\t]+\\S");
 
     private final Path path;
 
     private final Set<String> pools;
+
+    /** The stray keys that came as a usable one went. Until they have been put right, no key counts as removed. */
+    private final Set<String> typos = new HashSet<>();
+
     private String text = "";
     private Map<String, String> values = Map.of();
     private List<String> strayKeys = List.of();
@@ -86,12 +91,19 @@ final class ReloadFile {
         Map<String, String> usable = new HashMap<>();
         List<String> complaints = new ArrayList<>();
         for (String key : new TreeSet<>(properties.stringPropertyNames())) {
-            Optional<String> complaint = isMeantForPools(key) ? complaintAbout(key) : Optional.empty();
             String value = properties.getProperty(key).replace("\"", "");
+            Optional<String> complaint = isMeantForPools(key, value) ? complaintAbout(key) : Optional.empty();
             complaint.ifPresent(complaints::add);
             if (complaint.isEmpty() && !value.isBlank()) {
                 usable.put(key, value);
             }
+        }
+        typos.retainAll(complaints);
+        if (!usable.keySet().containsAll(values.keySet())) {
+            complaints.stream().filter(stray -> !strayKeys.contains(stray)).forEach(typos::add);
+        }
+        if (!typos.isEmpty()) {
+            values.forEach(usable::putIfAbsent);
         }
         values = usable;
         strayKeys = complaints;
@@ -99,13 +111,16 @@ final class ReloadFile {
     }
 
     /** Any other key may be Spring's, or what an expression refers to. */
-    private boolean isMeantForPools(String key) {
+    private boolean isMeantForPools(String key, String value) {
         String letters = PoolNames.essence(key);
+        String line = PoolNames.essence(key + value);
         return letters.contains("quarkuspool")
                 || pools.stream()
-                        .anyMatch(pool -> LiveSources.SETTINGS.stream()
-                                .anyMatch(setting -> letters.endsWith(PoolNames.essence("pooled" + pool + setting))
-                                        || letters.equals(PoolNames.essence(pool + setting))));
+                        .flatMap(
+                                pool -> LiveSources.SETTINGS.stream().map(setting -> PoolNames.essence(pool + setting)))
+                        .anyMatch(ours -> letters.equals(ours)
+                                || letters.endsWith("pooled" + ours)
+                                || (line.startsWith("quarkus") && line.contains(ours)));
     }
 
     private Optional<String> complaintAbout(String key) {

@@ -29,7 +29,12 @@ public interface TaskHooks {
         return false;
     }
 
-    /** Has that channel wait until the task's first attempt is over. Called under the lock, perhaps more than once. */
+    /** Whether the submitter may be going on with a message, on a thread that does not tell of which channel. */
+    default boolean mayBeForMessage() {
+        return false;
+    }
+
+    /** Has the channel that was found wait until the task's first attempt is over. Called under the lock, perhaps more than once. */
     default void holdChannelBack() {}
 
     /** The transaction that has to end before the submitter may run the task or wait for room. */

@@ -228,6 +228,29 @@ class LimitsReloaderTest {
         assertThat(log.lines).singleElement().asString().contains(key + " in ", "has no effect");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "quarkus.pooled.test.pased=true",
+                "quarkus.pooled.tst.paused=true",
+                "quarkus.polled.test.paused=true",
+                "quarkus: {pooled: {test: {paused: true}}}",
+                "{\"quarkus\": {\"pooled\": {\"test\": {\"paused\": true}}}}",
+                "pooled:\n  test:\n    paused: true"
+            })
+    void aTypoIsNotTakenForARemovedKey(String edit) throws IOException {
+        Files.writeString(file, "quarkus.pooled.test.paused=true");
+        reload();
+        log.lines.clear();
+        Files.writeString(file, edit);
+        reload();
+        Files.writeString(file, edit + "\n# A later edit");
+        reload();
+
+        assertThat(pool.isPaused()).isTrue();
+        assertThat(log.lines).hasSize(1);
+    }
+
     private PoolLimits reload() {
         reloader.run();
         return rig.engine.snapshot().limits();
