@@ -255,7 +255,7 @@
                             <conditionalDevDependencies>
                                 <artifact>${project.groupId}:${project.artifactId}-dev:${project.version}</artifact>
                             </conditionalDevDependencies>
-                            <requiresQuarkusCore>[3.30,4)</requiresQuarkusCore>
+                            <requiresQuarkusCore>[3.30.4,4)</requiresQuarkusCore>
                         </configuration>
                     </execution>
                 </executions>

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
+import org.jboss.jandex.ClassType;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
@@ -55,13 +56,15 @@ final class ChannelGraph {
         return Stream.concat(incoming.stream(), injectedStreams.stream());
     }
 
-    Channels channels() {
+    Channels channels(ApplicationCodeBuildItem code) {
 
         Set<AnnotationTarget> producers =
                 outgoing.stream().map(AnnotationInstance::target).collect(Collectors.toSet());
         Set<String> ofMessages = namesOf(
                 incoming,
-                method -> takesMessages(method.asMethod(), index) && !isAnsweredByMessaging(method.asMethod()));
+                method -> takesMessages(method.asMethod(), index)
+                        && !(isAnsweredByMessaging(method.asMethod())
+                                && needsOnlyTheInterface(method.asMethod(), code)));
         Set<String> ofProcessors = namesOf(incoming, producers::contains);
         Set<String> ofSubscribers = namesOf(incoming, method -> !producers.contains(method));
         ofProcessors.removeAll(ofMessages);
@@ -121,13 +124,24 @@ final class ChannelGraph {
         return mentionsMessage(method.parametersCount() == 0 ? method.returnType() : method.parameterType(0), index);
     }
 
-    /** Such a method asks only for the interface, and has its message answered as if it took the payload. */
+    /** Such a method has its message answered as if it took the payload. */
     private static boolean isAnsweredByMessaging(MethodInfo method) {
         AnnotationInstance acknowledgment = method.declaredAnnotation(API + "Acknowledgment");
         return acknowledgment != null
                 && acknowledgment.value().asEnum().equals("POST_PROCESSING")
                 && method.parametersCount() == 1
                 && method.parameterType(0).name().equals(MESSAGE);
+    }
+
+    /** A class that calls a connector's own kind of message may cast to it. */
+    private boolean needsOnlyTheInterface(MethodInfo method, ApplicationCodeBuildItem code) {
+        String owner = method.declaringClass().name().toString('/');
+        return code.classes().stream()
+                .filter(type -> type.getClassName().equals(owner))
+                .flatMap(type -> Bytecode.classesUsedBy(type).stream())
+                .filter(used -> !used.startsWith("["))
+                .map(used -> ClassType.create(used.replace('/', '.')))
+                .noneMatch(used -> !used.name().equals(MESSAGE) && mentionsMessage(used, index));
     }
 
     private static boolean mentionsMessage(Type type, IndexView index) {

@@ -23,12 +23,20 @@ class IntegrationsProcessor {
 
     /** Each bean, with the capabilities that it needs. Only tasks make use of these. */
     private static final Map<String, List<String>> FOR_TASKS = Map.of(
-            "context.IdentityCarrier", List.of(Capability.SECURITY),
-            "context.JtaTransactions", List.of(Capability.TRANSACTIONS),
-            "context.HibernateReactiveTransactions", List.of(Capability.HIBERNATE_REACTIVE),
-            "context.WebSocketCarrier", List.of(Capability.WEBSOCKETS_NEXT),
-            "vertx.VertxContexts", List.of(Capability.VERTX),
-            "rest.ClassicHeadersCarrier", List.of(Capability.RESTEASY));
+            "context.IdentityCarrier",
+            List.of(Capability.SECURITY),
+            "context.JtaTransactions",
+            List.of(Capability.TRANSACTIONS),
+            "context.AgroalConnections",
+            List.of(Capability.TRANSACTIONS, Capability.AGROAL),
+            "context.HibernateReactiveTransactions",
+            List.of(Capability.HIBERNATE_REACTIVE),
+            "context.WebSocketCarrier",
+            List.of(Capability.WEBSOCKETS_NEXT),
+            "vertx.VertxContexts",
+            List.of(Capability.VERTX),
+            "rest.ClassicHeadersCarrier",
+            List.of(Capability.RESTEASY));
 
     /** These affect other code too, so an application that uses no pool does not get them. */
     private static final Map<String, List<String>> FOR_CALLERS = Map.of(

@@ -22,6 +22,7 @@ class MessagingProcessor {
     void describeChannels(
             Capabilities capabilities,
             BeanArchiveIndexBuildItem archive,
+            ApplicationCodeBuildItem code,
             PoolUsersBuildItem poolUsers,
             PooledRecorder recorder,
             BuildProducer<SyntheticBeanBuildItem> synthetic,
@@ -32,7 +33,7 @@ class MessagingProcessor {
         ChannelGraph graph = new ChannelGraph(archive.getIndex());
         synthetic.produce(SyntheticBeanBuildItem.configure(Channels.class)
                 .scope(Singleton.class)
-                .supplier(recorder.channels(graph.channels()))
+                .supplier(recorder.channels(graph.channels(code)))
                 .done());
         graph.readers()
                 .filter(reader -> poolUsers.contains(Annotations.classOf(reader.target())))

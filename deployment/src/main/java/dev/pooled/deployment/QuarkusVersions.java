@@ -2,23 +2,32 @@ package dev.pooled.deployment;
 
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveFieldBuildItem;
 import jakarta.enterprise.inject.spi.DeploymentException;
+import java.util.Arrays;
 import java.util.ServiceConfigurationError;
 
 /** Which versions of Quarkus the extension works with. */
 final class QuarkusVersions {
 
-    private static final int OLDEST_MINOR = 30;
+    /** The first whose Mutiny lets its default executor be replaced. */
+    private static final String OLDEST = "3.30.4";
 
     private QuarkusVersions() {}
 
     static void requireSupported(String version) {
-        String[] numbers = version.split("\\.", -1);
         boolean isBuiltFromSource = version.endsWith("999-SNAPSHOT");
-        if (!isBuiltFromSource && !(numbers[0].equals("3") && Integer.parseInt(numbers[1]) >= OLDEST_MINOR)) {
+        if (!isBuiltFromSource
+                && !(version.startsWith("3.") && Arrays.compare(numbersOf(version), numbersOf(OLDEST)) >= 0)) {
             // A static initializer would wrap an exception, and Maven would then print a hundred lines before this one.
-            throw new ServiceConfigurationError("quarkus-pooled needs Quarkus 3." + OLDEST_MINOR
+            throw new ServiceConfigurationError("quarkus-pooled needs Quarkus " + OLDEST
                     + " or a later 3.x, and this application has " + version + ". Change quarkus.platform.version.");
         }
+    }
+
+    private static int[] numbersOf(String version) {
+        return Arrays.stream(version.split("\\D+", -1))
+                .limit(3)
+                .mapToInt(Integer::parseInt)
+                .toArray();
     }
 
     /** Fails the build, and not each call, if a library has changed a private field that the extension reads. */

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class MistakesTest {
 
     private static final List<String> EXPECTED = List.of(
-            "@Pooled(\"expensve\") on Wrong#typo names no pool. Did you mean \"expensive\"? To declare a new pool, set quarkus.pooled.expensve.profile",
+            "@Pooled(\"expensve\") on Wrong#typo names no pool. Did you mean \"expensive\"? To declare a new pool, set quarkus.pooled.expensve.max-size",
             "@PoolName(\"comon\") on Wrong#pool names no pool. Did you mean \"common\"?",
             "quarkus.pooled.default-pool=ios names no pool. Did you mean \"io\"?",
             "Wrong#text cannot return String",

@@ -77,7 +77,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "io.micrometer.., micrometer\\..*|StoredMeters",
-        "io.agroal.., durable\\..*",
+        "io.agroal.., durable\\..*|AgroalConnections",
         "com.fasterxml.jackson.., durable\\..*",
         "jakarta.transaction.., Jta\\w+",
         "com.arjuna.., Jta\\w+",

@@ -21,7 +21,10 @@ public class Caller {
     @Setup
     public void enterRequest() {
         Application.bean(Pools.class);
-        Arc.container().requestContext().activate();
+        // JMH makes a second instance for another state's set-up, and that must not replace the scope.
+        if (!Arc.container().requestContext().isActive()) {
+            Arc.container().requestContext().activate();
+        }
         MDC.put("request", "42");
     }
 

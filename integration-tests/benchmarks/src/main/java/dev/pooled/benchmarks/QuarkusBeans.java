@@ -7,6 +7,7 @@ import dev.pooled.Pooled;
 import io.quarkus.arc.Unremovable;
 import io.smallrye.context.api.ManagedExecutorConfig;
 import io.smallrye.mutiny.Uni;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -19,6 +20,8 @@ import org.eclipse.microprofile.faulttolerance.Bulkhead;
 @ApplicationScoped
 @Unremovable
 class QuarkusBeans {
+
+    static final String ROLE = "user";
 
     private final ManagedExecutor managedCommon;
     private final ManagedExecutor managedExpensive;
@@ -43,6 +46,17 @@ class QuarkusBeans {
     @Pooled("expensive")
     CompletableFuture<Thread> pooledExpensive(Supplier<Thread> job) {
         return completedFuture(job.get());
+    }
+
+    @Pooled("common")
+    @RolesAllowed(ROLE)
+    CompletableFuture<Thread> pooledSecured(Supplier<Thread> job) {
+        return completedFuture(job.get());
+    }
+
+    @RolesAllowed(ROLE)
+    Thread secured(Supplier<Thread> job) {
+        return job.get();
     }
 
     @Pooled("common")

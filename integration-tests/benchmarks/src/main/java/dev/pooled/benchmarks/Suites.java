@@ -32,6 +32,7 @@ public final class Suites {
         for (String suite : arguments[0].split(",", -1)) {
             switch (suite) {
                 case "tiny" -> run(options(options, TinyTasks.class));
+                case "context" -> run(options(options, CallsWithContext.class));
                 case "real" -> run(options(options, RealTasks.class));
                 case "busy" -> withBusyCores(options(options, TinyTasks.class, RealTasks.class));
                 case "interfaces" -> run(options(options, Interfaces.class, Overload.class));
@@ -48,7 +49,7 @@ public final class Suites {
                 default ->
                     throw new IllegalArgumentException(
                             "There is no suite \"" + suite
-                                    + "\". Choose from tiny, real, busy, interfaces, ordered, retries, map, durable, backlogs, storing, replicas, scale and advisor.");
+                                    + "\". Choose from context, tiny, real, busy, interfaces, ordered, retries, map, durable, backlogs, storing, replicas, scale and advisor.");
             }
         }
         System.exit(0);

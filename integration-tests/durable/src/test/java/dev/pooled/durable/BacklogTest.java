@@ -1,6 +1,7 @@
 package dev.pooled.durable;
 
 import static dev.pooled.durable.Database.PATIENCE;
+import static dev.pooled.durable.Database.eventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,8 @@ import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.test.QuarkusUnitTest;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +27,8 @@ import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** While a pool has a backlog, its claims look at fewer rows. With an hour between polls, no poll makes up for one that they miss. */
 class BacklogTest {
@@ -112,6 +117,27 @@ quarkus.pooled.work.max-size=1
         workOff(() -> database.store("bulk", "work", 1, List.of("{\"arguments\":[-1]}")));
 
         assertThat(work.seen).hasSize(BACKLOG + 1).doesNotHaveDuplicates().contains("bulk -1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"urgent, 10", "other, 30"})
+    void lockedRowsDoNotHideTheRestOfTheirMethod(String method, int within) throws SQLException {
+        Runnable call = method.equals("urgent") ? work::urgent : work::other;
+        pool.pause();
+        IntStream.range(0, 15).forEach(i -> call.run());
+        List<String> oldest = database.rows("select task_instance from pooled_tasks order by execution_time").stream()
+                .limit(5)
+                .map(row -> row.get(0))
+                .toList();
+        QuarkusTransaction.requiringNew().run(() -> IntStream.range(0, within).forEach(work::bulk));
+
+        try (Connection client = database.lock(oldest)) {
+            pool.resume();
+            eventually(() -> assertThat(work.seen).hasSize(10 + within));
+            client.rollback();
+        }
+
+        assertThat(work.seen.subList(0, within)).filteredOn(method::equals).hasSize(10);
     }
 
     @Test

@@ -14,9 +14,12 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.context.ManagedExecutor;
@@ -122,8 +125,11 @@ class GivenUpTransactionsTest extends Harness {
         CompletableFuture<Void> joined = new CompletableFuture<>();
         CompletableFuture<Void> over = new CompletableFuture<>();
 
+        AtomicReference<Connection> used = new AtomicReference<>();
+
         CompletableFuture<Object> call = teller.once(() -> {
             insert("");
+            database.runWithConnection((Connection wrapper) -> used.set(wrapper.unwrap(Connection.class)));
             managed.runAsync(() -> {
                 joined.complete(null);
                 over.join();
@@ -135,6 +141,15 @@ class GivenUpTransactionsTest extends Harness {
         assertThat(call).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("Gave up");
         over.complete(null);
         assertThat(rows()).isZero();
+        eventually(() -> assertThat(isClosed(used.get())).isTrue());
+    }
+
+    private static boolean isClosed(Connection connection) {
+        try {
+            return connection.isClosed();
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private void outlastTheTimeout() {

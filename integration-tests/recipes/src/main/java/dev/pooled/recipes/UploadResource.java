@@ -18,6 +18,9 @@ public class UploadResource {
 
     @POST
     public Response upload(@RestForm("file") FileUpload upload) throws IOException {
+        if (upload == null) {
+            return Response.status(Response.Status.BAD_REQUEST).build();
+        }
         File kept = Files.createTempFile("upload", null).toFile();
         Files.move(upload.uploadedFile(), kept.toPath(), StandardCopyOption.REPLACE_EXISTING);
         try {

@@ -30,9 +30,10 @@ import org.junit.jupiter.api.io.TempDir;
 class KafkaTest {
 
     private static final List<String> HELD =
-            List.of("direct", "blocking", "later", "unawaited", "worker", "processed", "bus", "foreign", "whole");
+            List.of("direct", "blocking", "later", "unawaited", "worker", "processed", "bus", "whole");
     private static final List<String> CHANNELS = Stream.concat(
-                    HELD.stream(), Stream.of("partitioned", "answers", "unrelated", "interrupted", "delegated"))
+                    HELD.stream(),
+                    Stream.of("partitioned", "answers", "unrelated", "interrupted", "delegated", "foreign", "cast"))
             .toList();
     private static final List<String> ENTRIES =
             IntStream.range(0, 200).mapToObj(String::valueOf).toList();
@@ -44,6 +45,7 @@ class KafkaTest {
             kafka.graceful-shutdown=false
             kafka.poll-timeout=100
             quarkus.pooled.blocking.rejection-policy=block
+            quarkus.pooled.foreign.queue-capacity=0
             quarkus.pooled.partitioned.max-size=8
             mp.messaging.incoming.partitioned.concurrency=4
             mp.messaging.incoming.processed.failure-strategy=ignore
@@ -129,6 +131,20 @@ class KafkaTest {
                 .allSatisfy(channel -> assertThat(booked(channel)).containsExactlyInAnyOrderElementsOf(ENTRIES)));
         assertThat(booked("direct")).isEqualTo(ENTRIES);
         assertThat(Service.read(log)).doesNotContain("ERROR", "nacked");
+    }
+
+    @Test
+    void aMessageWhoseCallIsRefusedOnAnotherThreadComesAgain() {
+        send("foreign", 0, ENTRIES);
+        send("cast", 0, List.of("1"));
+        start("quarkus.pooled.foreign.paused=true");
+        Service.eventually(() -> assertThat(get("/rejected/foreign")).isEqualTo("1"));
+
+        get("/resume/foreign");
+
+        Service.eventually(() -> assertThat(booked("foreign")).isEqualTo(ENTRIES));
+        Service.eventually(
+                () -> assertThat(Service.read(log)).contains("Read offset 0").doesNotContain("nacked"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.pooled.services;
 
+import dev.pooled.Outcome;
 import dev.pooled.Pooled;
 import dev.pooled.Pools;
 import dev.pooled.UnfinishedTask;
@@ -7,6 +8,7 @@ import io.quarkus.logging.Log;
 import io.quarkus.vertx.ConsumeEvent;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.reactive.messaging.kafka.IncomingKafkaRecord;
 import io.smallrye.reactive.messaging.kafka.KafkaRecord;
 import io.vertx.core.eventbus.EventBus;
 import jakarta.inject.Inject;
@@ -98,7 +100,7 @@ public class Ledger {
     @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
     @Pooled("whole")
     CompletionStage<Void> whole(Message<String> message) {
-        return book("whole", (String) message.unwrap(KafkaRecord.class).getPayload());
+        return book("whole", Delegator.payloadOf(message));
     }
 
     @Incoming("bus")
@@ -206,6 +208,12 @@ public class Ledger {
     }
 
     @GET
+    @Path("rejected/{pool}")
+    public long rejected(String pool) {
+        return pools.get(pool).stats().count(Outcome.REJECTED);
+    }
+
+    @GET
     @Path("resume/{pool}")
     public void resume(String pool) {
         pools.get(pool).resume();
@@ -228,6 +236,17 @@ public class Ledger {
         @Incoming("delegated")
         void read(String entry) {
             target.accept(entry);
+        }
+
+        @Incoming("cast")
+        @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
+        CompletionStage<Void> cast(Message<String> message) {
+            Log.infof("Read offset %d", ((IncomingKafkaRecord<?, ?>) message).getOffset());
+            return CompletableFuture.completedFuture(null);
+        }
+
+        static String payloadOf(Message<String> message) {
+            return (String) message.unwrap(KafkaRecord.class).getPayload();
         }
     }
 

@@ -37,11 +37,11 @@ public final class Advisor {
     }
 
     /**
-     * What a pool has been told to do that may hold tasks back. Its engine counts none of the waits in a database.
+     * What a pool has been told to do that may hold tasks back. Its engine does not see a shared rate at work.
      *
      * @param ceiling the most threads that it may have
      */
-    public record Rules(RejectionPolicy policy, boolean hasSharedRate, boolean hasDurableKeys, int ceiling) {}
+    public record Rules(RejectionPolicy policy, boolean hasSharedRate, boolean hasStoredTasks, int ceiling) {}
 
     private final String pool;
     private final Load load;
@@ -88,7 +88,7 @@ public final class Advisor {
         // A backlog may have arrived before the period, and a task that was turned away was never queued.
         long offered = Math.max(arrived, completed);
         double demand = restraint == null
-                ? demand(offered / seconds, queued * completed / offered + compute + wait)
+                ? demand(offered / seconds, millisWaitingForThreads(offered) + compute + wait)
                 : demandUnder(restraint, inUse);
         int max =
                 (int) Math.max(1, Math.min(Math.ceil(Math.min(demand, cap(compute, wait, stalled))), rules.ceiling()));
@@ -97,6 +97,16 @@ public final class Advisor {
         text.append(Keys.of(pool, "core-size")).append('=').append(core).append('\n');
         text.append(Keys.of(pool, "max-size")).append('=').append(max).append('\n');
         return new SizingAdvice(Optional.of(new PoolLimits(core, max, limits.queueCapacity())), text.toString());
+    }
+
+    /** For each task. Stored ones also wait while the pool is idle, as for the next poll, so only the busy share of the period counts. */
+    private double millisWaitingForThreads(long tasks) {
+        long forKeys = load.increase(Snapshot::keyWaitNanos);
+        if (forKeys > load.increase(Snapshot::waitNanos) / 2) {
+            say("Most of the waiting was for the order of keys, which more threads do not shorten.");
+        }
+        double millis = millisEach(load.increase(Snapshot::waitNanos) - forKeys, tasks);
+        return rules.hasStoredTasks() ? millis * load.busyShare() : millis;
     }
 
     /** What has made tasks wait on purpose, if anything. */
@@ -116,7 +126,7 @@ public final class Advisor {
         if (anyBlocked && rules.policy() == RejectionPolicy.BLOCK) {
             return Restraint.BLOCK;
         }
-        return (anyBlocked || rules.hasDurableKeys()) && hadThreadsToSpare ? Restraint.KEY : null;
+        return anyBlocked && hadThreadsToSpare ? Restraint.KEY : null;
     }
 
     private double demandUnder(Restraint restraint, double threadsInUse) {

@@ -30,6 +30,10 @@ public record Load(Instant began, Instant ended, Snapshot from, Snapshot to, lon
                 / 1e9;
     }
 
+    double busyShare() {
+        return Math.min(busySeconds() * 1e9 / Duration.between(began, ended).toNanos(), 1);
+    }
+
     long ranOnWorkers() {
         return Math.max(increase(Snapshot::completed) - increase(Snapshot::callerRuns), 0);
     }

@@ -86,7 +86,7 @@ public final class PoolNames {
 
     /** The sentences for a name that no pool has. */
     public static String remedy(String name, Collection<String> known) {
-        return didYouMean(name, known) + " To declare a new pool, set " + Keys.of(name, "profile")
+        return didYouMean(name, known) + " To declare a new pool, set " + Keys.of(name, "max-size")
                 + " in application.properties.";
     }
 

@@ -6,6 +6,7 @@ import com.arjuna.ats.arjuna.common.arjPropertyManager;
 import com.arjuna.ats.arjuna.coordinator.CheckedAction;
 import com.arjuna.ats.arjuna.coordinator.CheckedActionFactory;
 import dev.pooled.runtime.engine.CurrentThread;
+import io.quarkus.arc.Arc;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -52,6 +53,7 @@ public class JtaSharedThreads {
         @SuppressWarnings({"rawtypes", "JdkObsolete"})
         public void check(boolean isCommit, Uid transaction, Hashtable threads) {
             original.check(isCommit, transaction, threads);
+            Arc.container().select(SharedConnections.class).forEach(SharedConnections::retire);
             Hashtable<?, ?> all = threads;
             synchronized (all) {
                 all.values().removeIf(thread -> thread != Thread.currentThread());

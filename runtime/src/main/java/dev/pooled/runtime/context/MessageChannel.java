@@ -12,11 +12,6 @@ public interface MessageChannel {
 
         @Nullable
         MessageChannel current();
-
-        /** Whether a message may be waiting for the current thread, which has no mark of its channel. */
-        default boolean mayBeForMessage() {
-            return false;
-        }
     }
 
     /** Notes that the current thread calls a pool for a message. Some task may be waiting for its returned stage meanwhile. */

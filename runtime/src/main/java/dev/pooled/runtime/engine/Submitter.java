@@ -116,7 +116,6 @@ record Submitter(Engine engine, Runner runner, Admission admission, RejectionHan
                 engine.host.mayBlock(),
                 thread.isTooDeep(),
                 thread.delivering && (thread.worker != null || thread.isCallbackThread),
-                task.mayBeForMessage(),
                 transaction,
                 new ArrayList<>());
     }

@@ -1,15 +1,15 @@
 package dev.pooled.runtime.messaging;
 
+import dev.pooled.Pool;
 import dev.pooled.PoolDraining;
 import dev.pooled.PoolStopped;
-import dev.pooled.Pools;
+import dev.pooled.RejectionPolicy;
 import dev.pooled.TaskRejectedException;
+import dev.pooled.TaskRejectedException.Reason;
 import dev.pooled.runtime.base.Failures;
 import dev.pooled.runtime.context.MessageChannel;
-import dev.pooled.runtime.engine.CurrentThread;
-import io.quarkus.arc.Arc;
+import dev.pooled.runtime.pool.PoolRegistry;
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.operators.uni.builders.DefaultUniEmitter;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
 import jakarta.annotation.Priority;
@@ -20,10 +20,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -37,15 +37,17 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class ChannelGates implements MessageChannel.Finder {
 
+    private static final Set<RejectionPolicy> HOLDING_BACK = Set.of(RejectionPolicy.CALLER_RUNS, RejectionPolicy.BLOCK);
+
     private final Channels channels;
-    private final Instance<Pools> pools;
+    private final Instance<PoolRegistry> pools;
     private final Set<String> sources = ConcurrentHashMap.newKeySet();
     private final Set<String> leadingToPools = ConcurrentHashMap.newKeySet();
     private final AtomicInteger poolsStopped = new AtomicInteger();
 
     private volatile boolean draining;
 
-    ChannelGates(Channels channels, Instance<Pools> pools) {
+    ChannelGates(Channels channels, Instance<PoolRegistry> pools) {
         this.channels = channels;
         this.pools = pools;
         sources.addAll(channels.generated());
@@ -148,28 +150,41 @@ public class ChannelGates implements MessageChannel.Finder {
             }
 
             @Override
-            public Message<?> prepare(Message<?> message) {
-                return leavesOutNacks ? withoutNackInDrain(message, upstream) : message;
+            public boolean leavesOutNacks() {
+                return leavesOutNacks;
+            }
+
+            @Override
+            public boolean leavesUnanswered(Throwable failure) {
+                return draining && (anyIn(upstream, leadingToPools) || isDueToShutdown(failure));
+            }
+
+            @Override
+            public @Nullable Pool poolToWaitFor(Throwable failure) {
+                return poolWithoutRoom(failure);
             }
         });
     }
 
-    /**
-     * The drain can fail a task in ways that do not name it, as by an interrupt. A message that would have failed anyway does so
-     * again after the restart. The answer never comes, so the consumer takes no further message.
-     */
-    private Message<?> withoutNackInDrain(Message<?> message, Set<String> upstream) {
-        return new WithOwnNack<>(
-                message,
-                (failure, metadata) -> draining && (anyIn(upstream, leadingToPools) || isDueToShutdown(failure))
-                        ? new CompletableFuture<>()
-                        : message.nack(failure, metadata));
+    /** The pool that has refused a call, though its policy is to hold callers back. */
+    private @Nullable Pool poolWithoutRoom(Throwable failure) {
+        return rejectionsIn(failure)
+                .filter(rejection -> rejection.reason() == Reason.SATURATED || rejection.reason() == Reason.EVENT_LOOP)
+                .flatMap(rejection -> pools.get().all().stream().map(Pool::name).filter(rejection.pool()::equals))
+                .map(pools.get()::get)
+                .filter(pool -> HOLDING_BACK.contains(pool.settings().engine().policy()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Stream<TaskRejectedException> rejectionsIn(Throwable failure) {
+        return Failures.causesOf(failure)
+                .filter(TaskRejectedException.class::isInstance)
+                .map(TaskRejectedException.class::cast);
     }
 
     private static boolean isDueToShutdown(Throwable failure) {
-        return Failures.causesOf(failure)
-                .anyMatch(cause -> cause instanceof TaskRejectedException rejection
-                        && rejection.reason() == TaskRejectedException.Reason.SHUTDOWN);
+        return rejectionsIn(failure).anyMatch(rejection -> rejection.reason() == Reason.SHUTDOWN);
     }
 
     private static boolean anyIn(Collection<String> names, Set<String> known) {
@@ -179,20 +194,5 @@ public class ChannelGates implements MessageChannel.Finder {
     @Override
     public @Nullable MessageChannel current() {
         return Gate.current();
-    }
-
-    /** A client library answers on a thread of its own. A consumer that waits for that answer takes no further message. */
-    @Override
-    public boolean mayBeForMessage() {
-        return !sources.isEmpty()
-                && CurrentThread.task() == null
-                && !Arc.container().requestContext().isActive()
-                && (CurrentThread.isInPlainCallback() || isInUniEmitter());
-    }
-
-    private static boolean isInUniEmitter() {
-        return StackWalker.getInstance()
-                .walk(frames ->
-                        frames.anyMatch(frame -> frame.getClassName().equals(DefaultUniEmitter.class.getName())));
     }
 }

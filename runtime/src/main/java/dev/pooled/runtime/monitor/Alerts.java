@@ -46,8 +46,13 @@ final class Alerts {
         Snapshot now = engine.snapshot();
 
         String raiseMax = "Raise " + Keys.of(engine.pool(), "max-size");
-        StoredCounts stored =
-                pool.stored().lacksRoom() ? pool.stored().counts().orElse(StoredCounts.NONE) : StoredCounts.NONE;
+        // With no lag, those that are due all wait for their keys.
+        StoredCounts stored = pool.stored().lacksRoom()
+                ? pool.stored()
+                        .counts()
+                        .filter(counts -> counts.lagSeconds() > 0)
+                        .orElse(StoredCounts.NONE)
+                : StoredCounts.NONE;
         checkWaitingTasks(now, stored, raiseMax);
 
         long overflows = now.refused() + now.callerRuns() - overflowsSeen;

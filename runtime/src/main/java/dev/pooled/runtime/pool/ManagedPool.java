@@ -234,7 +234,10 @@ public final class ManagedPool extends AbstractPoolExecutor implements Pool {
                         history.lastBusyPeriod(),
                         stats(),
                         new Advisor.Rules(
-                                settings.engine().policy(), sharedInterval > 0, hasDurableKeys, threadCeiling()),
+                                settings.engine().policy(),
+                                sharedInterval > 0,
+                                stored != StoredBacklog.NONE,
+                                threadCeiling()),
                         processors)
                 .advise();
     }

@@ -189,11 +189,6 @@ public abstract class Submission extends Task implements Producer, ContextRunner
     }
 
     @Override
-    public final boolean mayBeForMessage() {
-        return pool.contexts().channels().mayBeForMessage();
-    }
-
-    @Override
     public final void holdChannelBack() {
         MessageChannel held = channel;
         if (held != null) {

@@ -1,5 +1,6 @@
 package dev.pooled.runtime.reload;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.pooled.runtime.base.Texts;
@@ -13,7 +14,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,8 +38,10 @@ final class ReloadFile {
 
     private final Set<String> pools;
 
-    /** The stray keys that came as a usable one went. Until they have been put right, no key counts as removed. */
-    private final Set<String> typos = new HashSet<>();
+    /** The doubtful keys that came as a usable one went. Until they have been put right, no key counts as removed. */
+    private final Set<String> typos = new TreeSet<>();
+
+    private Set<String> keys = Set.of();
 
     private String text = "";
     private Map<String, String> values = Map.of();
@@ -98,16 +100,29 @@ final class ReloadFile {
                 usable.put(key, value);
             }
         }
-        typos.retainAll(complaints);
-        if (!usable.keySet().containsAll(values.keySet())) {
-            complaints.stream().filter(stray -> !strayKeys.contains(stray)).forEach(typos::add);
-        }
-        if (!typos.isEmpty()) {
-            values.forEach(usable::putIfAbsent);
-        }
+        keepWhatTyposHide(properties.stringPropertyNames(), usable, complaints);
         values = usable;
         strayKeys = complaints;
         text = content;
+    }
+
+    private void keepWhatTyposHide(Set<String> current, Map<String, String> usable, List<String> complaints) {
+        Set<String> gone = new TreeSet<>(values.keySet());
+        gone.removeIf(key -> usable.containsKey(key) || LiveSources.parse(key).isEmpty());
+        typos.retainAll(gone.isEmpty() ? Set.of() : current);
+        if (!gone.isEmpty()) {
+            current.stream()
+                    .filter(key ->
+                            !keys.contains(key) && !(usable.containsKey(key) && key.startsWith("quarkus.pooled.")))
+                    .forEach(typos::add);
+        }
+        keys = current;
+        if (!typos.isEmpty()) {
+            gone.forEach(key -> usable.put(key, requireNonNull(values.get(key))));
+            complaints.add(
+                    Texts.forLog(gone.toString()) + " went from " + path + " as " + Texts.forLog(typos.toString())
+                            + " came, which may be a typo. The earlier values stand until that is corrected or removed.");
+        }
     }
 
     /** Any other key may be Spring's, or what an expression refers to. */

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param mayBlock false on an event loop
  * @param isTooDeep whether one more body might overflow its stack
  * @param isInCallback whether it is some pool's thread, and is delivering an outcome
- * @param mayBeForMessage whether a channel's message may be waiting for the call, though no channel has been found
  * @param dropped gets the queued task that has been dropped for it, and whose outcome it has to deliver
  */
 public record Caller(
@@ -23,7 +22,6 @@ public record Caller(
         boolean mayBlock,
         boolean isTooDeep,
         boolean isInCallback,
-        boolean mayBeForMessage,
         TransactionState transaction,
         List<Task> dropped) {
 

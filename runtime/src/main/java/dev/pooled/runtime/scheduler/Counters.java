@@ -21,6 +21,7 @@ final class Counters {
     long paced;
     long completed;
     long waitNanos;
+    long keyWaitNanos;
     long runNanos;
 
     long busyNanos;

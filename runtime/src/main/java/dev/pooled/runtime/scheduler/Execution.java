@@ -120,6 +120,7 @@ public final class Execution {
         if (run.task.isTimed() && beganAt != Run.NOT_BEGUN && endedAt >= beganAt) {
             counters.completed++;
             counters.waitNanos += beganAt - run.task.waitingSince(run.task.submittedAt);
+            counters.keyWaitNanos += run.task.keyWaitNanos();
             counters.runNanos += endedAt - beganAt;
             counters.busyNanos += Math.max(endedAt - counters.busyUntil, 0);
             counters.busyUntil = Math.max(counters.busyUntil, endedAt);

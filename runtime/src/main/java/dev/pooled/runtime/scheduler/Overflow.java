@@ -92,7 +92,6 @@ public final class Overflow {
                 || task.has(Trait.FOLLOW_UP)
                 || task.has(Trait.WAS_HELD)
                 || task.has(Trait.FOR_MESSAGE)
-                || caller.mayBeForMessage()
                 || !shutdown.isOpen()
                 || task.has(Trait.STARTED_BY_COMPLETION)) {
             return admission.defer(task);

@@ -223,6 +223,7 @@ public final class Scheduler {
                 counters.blocked,
                 counters.completed,
                 counters.waitNanos,
+                counters.keyWaitNanos,
                 counters.runNanos,
                 counters.busyNanos,
                 counters.busyUntil,

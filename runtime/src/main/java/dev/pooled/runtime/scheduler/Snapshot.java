@@ -14,6 +14,7 @@ import java.util.List;
  * @param blocked the submitters that have had to wait for room
  * @param completed the bodies that have returned or thrown
  * @param waitNanos how long those waited to start, in all
+ * @param keyWaitNanos the part of that in which stored tasks waited for their keys
  * @param runNanos how long those ran, in all
  * @param busyNanos for how long the pool has had tasks, up to the end of the last body
  * @param busyUntil the time up to which that is counted
@@ -35,6 +36,7 @@ public record Snapshot(
         long blocked,
         long completed,
         long waitNanos,
+        long keyWaitNanos,
         long runNanos,
         long busyNanos,
         long busyUntil,

@@ -29,12 +29,7 @@ public interface TaskHooks {
         return false;
     }
 
-    /** Whether the submitter may be going on with a message, on a thread that does not tell of which channel. */
-    default boolean mayBeForMessage() {
-        return false;
-    }
-
-    /** Has the channel that was found wait until the task's first attempt is over. Called under the lock, perhaps more than once. */
+    /** Has that channel wait until the task's first attempt is over. Called under the lock, perhaps more than once. */
     default void holdChannelBack() {}
 
     /** The transaction that has to end before the submitter may run the task or wait for room. */
@@ -50,6 +45,11 @@ public interface TaskHooks {
     /** Since when it has been waiting, which for an external task is before it was submitted. Asked under the lock too. */
     default long waitingSince(long submittedAt) {
         return submittedAt;
+    }
+
+    /** How long an external task has waited for its key, which no further thread would have shortened. Asked under the lock. */
+    default long keyWaitNanos() {
+        return 0;
     }
 
     // Running

@@ -25,7 +25,9 @@ class AdvisorTest {
     private RejectionPolicy policy = RejectionPolicy.CALLER_RUNS;
     private boolean limitsRate;
     private boolean hasSharedRate;
-    private boolean hasDurableKeys;
+    private long storedWaitMillis;
+    private long keyWaitMillis;
+    private long busySeconds = 10;
 
     /** Ten seconds on two processors, in which each task ran for 10 ms. */
     private SizingAdvice advise(long tasks, long blocked, long cpuMillisEach, double stalledShare) {
@@ -33,16 +35,21 @@ class AdvisorTest {
                 Instant.EPOCH,
                 Instant.EPOCH.plusSeconds(10),
                 after(0, 0, 0),
-                after(10, tasks, blocked),
+                after(busySeconds, tasks, blocked),
                 tasks * cpuMillisEach * MILLI,
                 stalledShare);
-        return new Advisor("mail", load, load.to(), new Advisor.Rules(policy, hasSharedRate, hasDurableKeys, 1000), 2)
+        return new Advisor(
+                        "mail",
+                        load,
+                        load.to(),
+                        new Advisor.Rules(policy, hasSharedRate, storedWaitMillis > 0, 1000),
+                        2)
                 .advise();
     }
 
     /** Under a rate limit, each task has been queued for a second. */
     private Snapshot after(long seconds, long tasks, long blocked) {
-        long waited = limitsRate ? SECONDS.toNanos(tasks) : 0;
+        long waited = limitsRate ? SECONDS.toNanos(tasks) : tasks * storedWaitMillis * MILLI;
         return new Snapshot(
                 LIMITS,
                 4,
@@ -57,6 +64,7 @@ class AdvisorTest {
                 blocked,
                 tasks,
                 waited,
+                tasks * keyWaitMillis * MILLI,
                 tasks * 10 * MILLI,
                 SECONDS.toNanos(seconds),
                 0,
@@ -88,12 +96,27 @@ class AdvisorTest {
     }
 
     @Test
-    void namesWhatHoldsStoredTasksBackWhileThreadsAreFree() {
-        hasDurableKeys = true;
-        assertThat(advise(1_000, 0, 1, 0).explanation()).contains("The order of keys");
-
+    void namesASharedRateWhileThreadsAreFree() {
         hasSharedRate = true;
+
         assertThat(advise(1_000, 0, 1, 0).explanation()).contains("A rate limit");
+    }
+
+    @Test
+    void storedTasksThatWaitForTheirKeysNeedNoMoreThreads() {
+        storedWaitMillis = 5_000;
+        assertThat(advise(1_000, 0, 0, 0).explanation()).contains("max-size=627");
+
+        keyWaitMillis = 5_000;
+        assertThat(advise(1_000, 0, 0, 0).explanation()).contains("the order of keys", "max-size=2\n");
+    }
+
+    @Test
+    void norDoThoseThatWaitWhileThePoolIsIdle() {
+        storedWaitMillis = 500;
+        busySeconds = 1;
+
+        assertThat(advise(100, 0, 0, 0).explanation()).contains("100.0 a second x 60.000 ms");
     }
 
     @Test

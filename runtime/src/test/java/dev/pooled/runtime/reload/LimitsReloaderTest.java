@@ -233,7 +233,9 @@ class LimitsReloaderTest {
             strings = {
                 "quarkus.pooled.test.pased=true",
                 "quarkus.pooled.tst.paused=true",
-                "quarkus.polled.test.paused=true",
+                "quarkus.poled.test.pause=true",
+                "%prd.quarkus.pooled.test.paused=true",
+                "export QUARKUS_POOLED_TEST_PAUSED=true",
                 "quarkus: {pooled: {test: {paused: true}}}",
                 "{\"quarkus\": {\"pooled\": {\"test\": {\"paused\": true}}}}",
                 "pooled:\n  test:\n    paused: true"
@@ -248,7 +250,11 @@ class LimitsReloaderTest {
         reload();
 
         assertThat(pool.isPaused()).isTrue();
-        assertThat(log.lines).hasSize(1);
+        assertThat(log.lines).anyMatch(line -> line.contains(file.toString()));
+
+        Files.writeString(file, "");
+        reload();
+        assertThat(pool.isPaused()).isFalse();
     }
 
     private PoolLimits reload() {

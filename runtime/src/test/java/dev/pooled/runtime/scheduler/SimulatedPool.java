@@ -47,7 +47,6 @@ class SimulatedPool {
                     true,
                     false,
                     false,
-                    false,
                     task.callersTransaction(),
                     new ArrayList<>());
             if (scheduler.overflow.apply(policy, caller) == Verdict.HOLD_BACK_LATER && task.has(Trait.WAS_HELD)) {

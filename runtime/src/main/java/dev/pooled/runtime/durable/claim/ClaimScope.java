@@ -50,6 +50,9 @@ final class ClaimScope {
     /** For a method with no key, the due time that its claims have reached. */
     private final Map<String, Instant> reached = new HashMap<>();
 
+    /** A method whose turn it was at the last claim, and that got nothing. Locked rows may be hiding its others. */
+    private @Nullable DurableMethod passedOver;
+
     private long busyUntil;
     private long narrowUntil;
     private long beganAt;
@@ -84,9 +87,11 @@ final class ClaimScope {
         List<DurableMethod> allowed = methods.values().stream()
                 .filter(method -> withKeyed || !method.waitsInLine())
                 .toList();
-        List<DurableMethod> next = isBusy() && beganAt < narrowUntil ? nextInTurn(allowed, limit) : List.of();
+        DurableMethod owed = passedOver;
+        boolean goesOn = owed == null && isBusy() && beganAt < narrowUntil;
+        List<DurableMethod> next = goesOn ? nextInTurn(allowed, limit) : makeUpFor(owed, allowed);
         boolean isNarrow = !next.isEmpty();
-        if (!isNarrow) {
+        if (!goesOn || !isNarrow) {
             reached.clear();
         }
         List<ClaimRequest.Source> sources = sourcesOf(isNarrow ? next : allowed);
@@ -115,6 +120,24 @@ final class ClaimScope {
                 .toList();
     }
 
+    /** Gives a method that was passed over a claim of its own, behind the higher priorities. That uses up its turn. */
+    private List<DurableMethod> makeUpFor(@Nullable DurableMethod owed, List<DurableMethod> allowed) {
+        passedOver = null;
+        if (owed == null) {
+            return List.of();
+        }
+        moveToBack(owed);
+        return allowed.stream()
+                .filter(method -> groupOf(method).equals(groupOf(owed))
+                        || method.entry().priority().compareTo(owed.entry().priority()) < 0)
+                .toList();
+    }
+
+    private void moveToBack(DurableMethod method) {
+        turns.remove(groupOf(method));
+        turns.add(groupOf(method));
+    }
+
     private List<ClaimRequest.Source> sourcesOf(List<DurableMethod> wanted) {
         Map<String, Integer> positions = new HashMap<>();
         turns.forEach(group -> positions.put(group, positions.size()));
@@ -136,10 +159,10 @@ final class ClaimScope {
             narrowUntil = now + Math.min(TIME_PER_FULL_CLAIM * (now - beganAt), LONGEST_NARROW_NANOS);
         }
         promising.addAll(result.methodsDue());
+        passedOver = gotAll ? request.passedOver(result).map(methods::get).orElse(null) : null;
         for (Claim claim : result.claims()) {
             DurableMethod method = requireNonNull(methods.get(claim.task().method()));
-            turns.remove(groupOf(method));
-            turns.add(groupOf(method));
+            moveToBack(method);
             if (!method.waitsInLine() && claim.wakeUp() == null) {
                 reached.merge(method.id(), claim.task().due(), BinaryOperator.maxBy(Comparator.naturalOrder()));
             }

@@ -265,6 +265,11 @@ public final class StoredAttempt {
             return dueAt;
         }
 
+        @Override
+        public long keyWaitNanos() {
+            return claim.keyWaitNanos();
+        }
+
         /** The pool makes none itself. */
         @Override
         public boolean hasNextAttempt(Throwable failure) {

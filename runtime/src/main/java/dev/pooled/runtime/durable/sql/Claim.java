@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param isDone whether an earlier attempt has committed, and has only {@linkplain Take#MARK marked} the row
  * @param isOutOfTurn whether it has a key and is no head, because other code has made it due
  * @param waitedNanos for how long it had been due, by the database's clock
+ * @param keyWaitNanos how much of that went by before its key gave it its turn
  */
 public record Claim(
         TaskRow task,
@@ -21,7 +22,8 @@ public record Claim(
         @Nullable String address,
         boolean isDone,
         boolean isOutOfTurn,
-        long waitedNanos) {
+        long waitedNanos,
+        long keyWaitNanos) {
 
     /** The row also has the database's {@code clock}. */
     static Claim of(Row row) {
@@ -35,6 +37,8 @@ public record Claim(
                 row.textOrNull("address"),
                 row.has("key_hash") && row.has("last_success"),
                 row.has("stage") && !Stage.HEAD.isThatOf(row),
-                MICROSECONDS.toNanos(Math.max(waited, 0)));
+                MICROSECONDS.toNanos(Math.max(waited, 0)),
+                MICROSECONDS.toNanos(
+                        Math.max(Math.min(waited, row.number("execution_time") - Micros.of(task.due())), 0)));
     }
 }

@@ -46,9 +46,12 @@ record PostgreSqlClaim(ClaimRequest request, String replica, Sql now) {
                 ClaimTable.IS_CLAIMABLE,
                 request.window());
         Sql locked = Sql.of("""
-                select task.ctid from (select address from candidates where until_due <= 0 order by priority, round, turn offset 0) due,
+                select task.ctid from (
+                        select address from candidates
+                        where until_due <= 0 and priority <= all (select priority from candidates where until_due <= 0 and round = ?)
+                        order by priority, round, turn offset 0) due,
                     lateral (select ctid from {schema}.pooled_tasks where ctid = due.address and picked is not true for update skip locked) task
-                limit ?""", request.limit());
+                limit ?""", request.window(), request.limit());
         return Sql.of("""
                 with candidates as materialized (?), claimed as (?)
                 select * from (

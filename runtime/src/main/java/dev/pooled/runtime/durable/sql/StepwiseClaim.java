@@ -38,8 +38,16 @@ final class StepwiseClaim {
         int deleted =
                 deletion.isEmpty() ? 0 : database.runAtomically(deletion).get(0).count();
         List<Candidate> candidates = findCandidates();
-        List<RowVersion> due = candidates.stream()
+        List<Candidate> allDue = candidates.stream()
                 .filter(candidate -> candidate.untilDue() <= 0)
+                .toList();
+        int lowestPriority = allDue.stream()
+                .filter(candidate -> candidate.round() == request.window())
+                .mapToInt(Candidate::priority)
+                .min()
+                .orElse(Integer.MAX_VALUE);
+        List<RowVersion> due = allDue.stream()
+                .filter(candidate -> candidate.priority() <= lowestPriority)
                 .sorted(Comparator.comparingInt(Candidate::priority)
                         .thenComparingInt(Candidate::round)
                         .thenComparingInt(Candidate::turn))
@@ -58,10 +66,7 @@ final class StepwiseClaim {
                 .min(Comparator.naturalOrder())
                 .map(micros -> Duration.of(micros, ChronoUnit.MICROS))
                 .orElse(null);
-        Set<String> methodsDue = candidates.stream()
-                .filter(candidate -> candidate.untilDue() <= 0)
-                .map(Candidate::method)
-                .collect(Collectors.toSet());
+        Set<String> methodsDue = allDue.stream().map(Candidate::method).collect(Collectors.toSet());
         return new ClaimResult(deleted, claims, due.size(), methodsDue, untilNext);
     }
 
