@@ -181,6 +181,9 @@
         </profile>
         <profile>
             <id>all-context</id>
+            <properties>
+                <quarkus.otel.exporter.otlp.enabled>false</quarkus.otel.exporter.otlp.enabled>
+            </properties>
             <dependencies>
                 <dependency>
                     <groupId>io.quarkus</groupId>

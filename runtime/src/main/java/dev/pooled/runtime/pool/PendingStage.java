@@ -9,6 +9,7 @@ import dev.pooled.runtime.context.Unfinished;
 import dev.pooled.runtime.future.MinimalStage;
 import dev.pooled.runtime.future.PoolFuture;
 import dev.pooled.runtime.scheduler.Continuation;
+import io.smallrye.context.ContextualCompletableFuture;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -51,6 +52,7 @@ final class PendingStage implements Continuation, Unfinished {
     static boolean isKnownToBeDone(CompletionStage<?> stage) {
         // Other subclasses, such as the JDK's minimal stage, may refuse to be asked.
         boolean mayAsk = stage.getClass() == CompletableFuture.class
+                || stage.getClass() == ContextualCompletableFuture.class
                 || (stage instanceof PoolFuture && !(stage instanceof MinimalStage))
                 || stage instanceof Subscription;
         return mayAsk && ((Future<?>) stage).isDone();
