@@ -18,6 +18,10 @@ import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.jandex.Type;
 import org.jboss.jandex.VoidType;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** Which of the application's methods and fields read and write which channels of Quarkus Messaging. */
 final class ChannelGraph {
@@ -133,15 +137,32 @@ final class ChannelGraph {
                 && method.parameterType(0).name().equals(MESSAGE);
     }
 
-    /** A class that calls a connector's own kind of message may cast to it. */
+    /** Not if it, or a method of its class that is no other consumer, casts the message to a connector's own class. */
     private boolean needsOnlyTheInterface(MethodInfo method, ApplicationCodeBuildItem code) {
-        String owner = method.declaringClass().name().toString('/');
+        Set<String> otherConsumers = incoming.stream()
+                .map(channel -> channel.target().asMethod())
+                .filter(other -> other.declaringClass().equals(method.declaringClass()))
+                .map(MethodInfo::name)
+                .filter(name -> !name.equals(method.name()))
+                .collect(Collectors.toSet());
         return code.classes().stream()
-                .filter(type -> type.getClassName().equals(owner))
-                .flatMap(type -> Bytecode.classesUsedBy(type).stream())
-                .filter(used -> !used.startsWith("["))
-                .map(used -> ClassType.create(used.replace('/', '.')))
-                .noneMatch(used -> !used.name().equals(MESSAGE) && mentionsMessage(used, index));
+                .filter(type -> type.getClassName()
+                        .equals(method.declaringClass().name().toString('/')))
+                .flatMap(type -> Bytecode.parse(type).methods.stream())
+                .filter(each -> !otherConsumers.contains(Bytecode.sourceName(each.name)))
+                .flatMap(each -> Stream.of(each.instructions.toArray()))
+                .noneMatch(this::castsMessage);
+    }
+
+    private boolean castsMessage(AbstractInsnNode instruction) {
+        if (!(instruction instanceof TypeInsnNode cast)
+                || (cast.getOpcode() != Opcodes.CHECKCAST && cast.getOpcode() != Opcodes.INSTANCEOF)
+                || cast.desc.startsWith("[")
+                || (cast.getPrevious() instanceof MethodInsnNode call && call.name.equals("unwrap"))) {
+            return false;
+        }
+        Type type = ClassType.create(cast.desc.replace('/', '.'));
+        return !type.name().equals(MESSAGE) && mentionsMessage(type, index);
     }
 
     private static boolean mentionsMessage(Type type, IndexView index) {

@@ -144,6 +144,39 @@ class GivenUpTransactionsTest extends Harness {
         eventually(() -> assertThat(isClosed(used.get())).isTrue());
     }
 
+    @Test
+    void aCommitFailsAndKeepsNothingIfAnotherThreadStays() {
+        CompletableFuture<Void> over = new CompletableFuture<>();
+
+        CompletableFuture<Object> call = insertBeside(over::join);
+
+        assertThat(call).failsWithin(PATIENCE);
+        over.complete(null);
+        assertThat(rows()).isZero();
+    }
+
+    @Test
+    void aCommitWaitsForAThreadThatIsLeaving() {
+        for (int call = 1; call <= 20; call++) {
+            assertThat(insertBeside(Thread::yield)).succeedsWithin(PATIENCE);
+        }
+
+        assertThat(rows()).isEqualTo(20);
+    }
+
+    private CompletableFuture<Object> insertBeside(Runnable otherThread) {
+        return teller.once(() -> {
+            CompletableFuture<Void> joined = new CompletableFuture<>();
+            insert("-" + attempts.incrementAndGet());
+            managed.runAsync(() -> {
+                joined.complete(null);
+                otherThread.run();
+            });
+            joined.join();
+            return CompletableFuture.completedFuture("done");
+        });
+    }
+
     private static boolean isClosed(Connection connection) {
         try {
             return connection.isClosed();

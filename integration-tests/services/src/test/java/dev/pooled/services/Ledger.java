@@ -100,7 +100,14 @@ public class Ledger {
     @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
     @Pooled("whole")
     CompletionStage<Void> whole(Message<String> message) {
-        return book("whole", Delegator.payloadOf(message));
+        return book("whole", (String) message.unwrap(KafkaRecord.class).getPayload());
+    }
+
+    @Incoming("cast")
+    @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
+    CompletionStage<Void> cast(Message<String> message) {
+        Log.infof("Read offset %d", ((IncomingKafkaRecord<?, ?>) message).getOffset());
+        return CompletableFuture.completedFuture(null);
     }
 
     @Incoming("bus")
@@ -236,17 +243,6 @@ public class Ledger {
         @Incoming("delegated")
         void read(String entry) {
             target.accept(entry);
-        }
-
-        @Incoming("cast")
-        @Acknowledgment(Acknowledgment.Strategy.POST_PROCESSING)
-        CompletionStage<Void> cast(Message<String> message) {
-            Log.infof("Read offset %d", ((IncomingKafkaRecord<?, ?>) message).getOffset());
-            return CompletableFuture.completedFuture(null);
-        }
-
-        static String payloadOf(Message<String> message) {
-            return (String) message.unwrap(KafkaRecord.class).getPayload();
         }
     }
 

@@ -12,7 +12,8 @@ import java.sql.SQLException;
 public class AgroalConnections implements SharedConnections {
 
     @Override
-    public void retire() {
+    public boolean retire() {
+        boolean any = false;
         for (AgroalDataSource source : Arc.container()
                 .select(AgroalDataSource.class, Any.Literal.INSTANCE)
                 .listActive()) {
@@ -23,10 +24,12 @@ public class AgroalConnections implements SharedConnections {
                         .getTransactionAware();
                 if (connection != null) {
                     connection.setFlushOnly();
+                    any = true;
                 }
             } catch (SQLException timedOut) {
                 // Only a thread that is in the transaction can find its connections.
             }
         }
+        return any;
     }
 }
