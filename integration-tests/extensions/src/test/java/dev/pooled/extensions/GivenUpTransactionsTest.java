@@ -157,11 +157,25 @@ class GivenUpTransactionsTest extends Harness {
 
     @Test
     void aCommitWaitsForAThreadThatIsLeaving() {
-        for (int call = 1; call <= 20; call++) {
-            assertThat(insertBeside(Thread::yield)).succeedsWithin(PATIENCE);
-        }
+        CompletableFuture<Void> over = new CompletableFuture<>();
 
-        assertThat(rows()).isEqualTo(20);
+        CompletableFuture<Object> call = teller.once(() -> {
+            CompletableFuture<Void> joined = new CompletableFuture<>();
+            Thread task = Thread.currentThread();
+            insert("");
+            managed.runAsync(() -> {
+                joined.complete(null);
+                while (!over.isDone() && task.getState() != Thread.State.TIMED_WAITING) {
+                    Thread.yield();
+                }
+            });
+            joined.join();
+            return CompletableFuture.completedFuture("done");
+        });
+
+        assertThat(call).succeedsWithin(PATIENCE);
+        over.complete(null);
+        assertThat(rows()).isOne();
     }
 
     private CompletableFuture<Object> insertBeside(Runnable otherThread) {

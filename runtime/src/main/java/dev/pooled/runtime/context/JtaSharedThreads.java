@@ -10,15 +10,13 @@ import com.arjuna.ats.arjuna.coordinator.CheckedAction;
 import com.arjuna.ats.arjuna.coordinator.CheckedActionFactory;
 import dev.pooled.runtime.engine.CurrentThread;
 import io.quarkus.arc.Arc;
-import io.quarkus.runtime.BlockingOperationControl;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
-import jakarta.enterprise.context.BeforeDestroyed;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import jakarta.transaction.TransactionScoped;
 import java.util.Hashtable;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /**
@@ -44,18 +42,23 @@ public class JtaSharedThreads {
         }
     }
 
-    /** A thread that has just handed its result over may need a moment to leave. */
-    void awaitOthers(@Observes @BeforeDestroyed(TransactionScoped.class) Object transaction) {
-        BasicAction action = BasicAction.Current();
-        if (action == null
-                || action.activeThreads() < 2
-                || CurrentThread.origin() == null
-                || !BlockingOperationControl.isBlockingAllowed()) {
-            return;
-        }
-        for (int millis = 0; millis < PATIENCE_MILLIS && action.activeThreads() > 1; millis++) {
+    /** Returns whether the other threads have finished in time. */
+    private static boolean awaitOthers(Hashtable<?, ?> threads) {
+        for (int millis = 0; millis < PATIENCE_MILLIS; millis++) {
+            if (threads.values().stream()
+                    .allMatch(thread -> thread == Thread.currentThread() || isLeaving((Thread) thread))) {
+                return true;
+            }
             LockSupport.parkNanos(MILLISECONDS.toNanos(1));
         }
+        return false;
+    }
+
+    /** The ending thread holds the transaction's lock, so no other can come in, and one that leaves is held up in this method. */
+    private static boolean isLeaving(Thread thread) {
+        return !thread.isAlive()
+                || Stream.of(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("removeChildThread"));
     }
 
     private record ForTasks(CheckedActionFactory original) implements CheckedActionFactory {
@@ -79,16 +82,17 @@ public class JtaSharedThreads {
         @SuppressWarnings({"rawtypes", "JdkObsolete"})
         public void check(boolean isCommit, Uid transaction, Hashtable threads) {
             original.check(isCommit, transaction, threads);
+            Hashtable<?, ?> all = threads;
             boolean hasConnection =
                     Arc.container().select(SharedConnections.class).stream().anyMatch(SharedConnections::retire);
             // A commit cancels the others' statements, and PostgreSQL then rolls back and reports success.
-            if (isCommit && hasConnection) {
+            if (isCommit && hasConnection && !awaitOthers(all)) {
                 BasicAction.Current().preventCommit();
                 LOG.error(
                         "A task's transaction is rolled back, because another thread is still in it. "
                                 + "Wait for that thread's work, or start it through a @Pooled method, which gets no transaction.");
             }
-            Hashtable<?, ?> all = threads;
+
             synchronized (all) {
                 all.values().removeIf(thread -> thread != Thread.currentThread());
             }
