@@ -27,7 +27,7 @@
         <!-- What tests print is in each module's target/*-reports. -->
         <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
         <!-- Test JVMs are short-lived, so the optimising compiler would cost more than it saves. -->
-        <argLine>-XX:+UseParallelGC -XX:TieredStopAtLevel=1</argLine>
+        <argLine>-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
     </properties>
 
     <dependencyManagement>

@@ -3,14 +3,13 @@ package dev.pooled.runtime.config;
 import io.smallrye.config.ConfigValue;
 import io.smallrye.config.SmallRyeConfig;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Spring Boot's keys for its executor, as settings of the default pool. */
@@ -28,18 +27,13 @@ final class SpringKeys {
 
     /** The value keeps the name of Spring's key, for messages. */
     Optional<ConfigValue> valueOf(String setting) {
-        Optional<ConfigValue> virtual = ifTrue(VIRTUAL_THREADS);
-        // On virtual threads Spring has no pool. It holds callers back at a limit, or rejects their tasks.
-        Optional<ConfigValue> limit = virtual.flatMap(on -> find(PREFIX + "simple.concurrency-limit"))
-                .filter(value -> !value.getValue().equals("-1"));
-        Optional<ConfigValue> rejects = limit.flatMap(on -> ifTrue(PREFIX + "simple.reject-tasks-when-limit-reached"));
         return switch (setting) {
-            case "threads" -> meaning(virtual.filter(on -> Converters.hasVirtualThreads()), "virtual");
-            case "growth" -> meaning(virtual, "threads-first");
-            case "rejection-policy" -> meaning(rejects, "abort").or(() -> meaning(limit, "block"));
-            case "core-size" -> limit.isPresent() ? Optional.empty() : find(PREFIX + "pool.core-size");
-            case "max-size" -> limit.or(() -> find(PREFIX + "pool.max-size"));
-            case "queue-capacity" -> meaning(rejects, "0").or(() -> find(PREFIX + "pool.queue-capacity"));
+            case "threads" -> meaning(virtual().filter(on -> Converters.hasVirtualThreads()), "virtual");
+            case "growth" -> meaning(virtual(), "threads-first");
+            case "rejection-policy" -> meaning(rejects(), "abort").or(() -> meaning(limit(), "block"));
+            case "core-size" -> limit().isPresent() ? Optional.empty() : find(PREFIX + "pool.core-size");
+            case "max-size" -> limit().or(() -> find(PREFIX + "pool.max-size"));
+            case "queue-capacity" -> meaning(rejects(), "0").or(() -> find(PREFIX + "pool.queue-capacity"));
             case "keep-alive" -> duration(PREFIX + "pool.keep-alive");
             case "allow-core-timeout" -> find(PREFIX + "pool.allow-core-thread-timeout");
             case "thread-name-prefix" -> find(PREFIX + "thread-name-prefix");
@@ -47,6 +41,21 @@ final class SpringKeys {
             case "shutdown.timeout" -> duration(PREFIX + "shutdown.await-termination-period");
             default -> Optional.empty();
         };
+    }
+
+    private Optional<ConfigValue> virtual() {
+        return ifTrue(VIRTUAL_THREADS);
+    }
+
+    /** On virtual threads Spring has no pool. It holds callers back at a limit, or rejects their tasks. */
+    private Optional<ConfigValue> limit() {
+        return virtual()
+                .flatMap(on -> find(PREFIX + "simple.concurrency-limit"))
+                .filter(value -> !value.getValue().equals("-1"));
+    }
+
+    private Optional<ConfigValue> rejects() {
+        return limit().flatMap(on -> ifTrue(PREFIX + "simple.reject-tasks-when-limit-reached"));
     }
 
     private static Optional<ConfigValue> meaning(Optional<ConfigValue> found, String value) {
@@ -67,28 +76,30 @@ final class SpringKeys {
     private Optional<ConfigValue> find(String key) {
         String camelCase =
                 DASHED_LETTER.matcher(key).replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
-        return Keys.firstOf(List.of(key, camelCase), lookUp);
+        return Keys.firstOf(key.equals(camelCase) ? List.of(key) : List.of(key, camelCase), lookUp);
     }
 
     /** Warns of the keys that are set, and from which no setting of the default pool has its value. */
     static List<String> warnings(SmallRyeConfig config, String pool) {
-        Set<String> seen = Keys.settings()
-                .map(setting -> PoolNames.essence(
-                        config.getConfigValue(Keys.of(pool, setting)).getName()))
-                .collect(Collectors.toCollection(HashSet::new));
-        List<String> warnings = new ArrayList<>();
+        Map<String, String> unused = new LinkedHashMap<>();
         for (String name : config.getPropertyNames()) {
-            boolean isSprings = name.startsWith(PREFIX) || name.startsWith("SPRING_TASK_EXECUTION_");
-            if (isSprings && seen.add(PoolNames.essence(name))) {
-                warnings.add(
-                        name + " has no effect, because the pools have no such setting or another key goes before it. "
-                                + "Remove it, and use the keys under " + Keys.of(pool, "*") + ".");
+            if (name.startsWith(PREFIX) || name.startsWith("SPRING_TASK_EXECUTION_")) {
+                unused.putIfAbsent(PoolNames.essence(name), name);
             }
         }
+        // Looking each setting up again would slow the start of applications that have none of Spring's keys.
+        if (!unused.isEmpty()) {
+            Keys.settings()
+                    .forEach(setting -> unused.remove(PoolNames.essence(
+                            config.getConfigValue(Keys.of(pool, setting)).getName())));
+        }
+        List<String> warnings = new ArrayList<>();
+        for (String name : unused.values()) {
+            warnings.add(name + " has no effect, because the pools have no such setting or another key goes before it. "
+                    + "Remove it, and use the keys under " + Keys.of(pool, "*") + ".");
+        }
         if (!Converters.hasVirtualThreads()
-                && new SpringKeys(config::getConfigValue)
-                        .ifTrue(VIRTUAL_THREADS)
-                        .isPresent()) {
+                && new SpringKeys(config::getConfigValue).virtual().isPresent()) {
             warnings.add(VIRTUAL_THREADS + " needs Java 21 or later, so pool " + pool + " has platform threads.");
         }
         return warnings;
