@@ -19,6 +19,7 @@ final class DbSchedulerStore implements JobStore {
                 task_name text, task_instance text, task_data bytea, execution_time timestamptz, picked boolean, picked_by text,
                 last_success timestamptz, last_failure timestamptz, consecutive_failures int, last_heartbeat timestamptz,
                 version bigint, primary key (task_name, task_instance));
+            alter table scheduled_tasks alter column task_data set storage external;
             create index on scheduled_tasks (execution_time);
             create index on scheduled_tasks (last_heartbeat)""";
 

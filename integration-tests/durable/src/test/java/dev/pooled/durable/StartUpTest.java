@@ -89,6 +89,18 @@ class StartUpTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
+    void aMigratedTableDoesNotCompressLargeCalls() throws Exception {
+        database.createFirstFormat();
+        cluster.start().await(STARTED);
+
+        database.store("unknown", "work", 2, List.of("a".repeat(10_000)));
+
+        assertThat(database.number("select pg_column_size(task_data) from pooled_tasks"))
+                .isEqualTo(10_000);
+    }
+
+    @Test
     void aSchemaThatDoesNotExistStopsTheStart() throws Exception {
         Cluster.Node node = cluster.start("quarkus.pooled.durable.schema=nowhere");
 

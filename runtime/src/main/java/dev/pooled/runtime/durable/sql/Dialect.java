@@ -101,6 +101,11 @@ public abstract sealed class Dialect permits PostgreSql, MariaDb, H2 {
         return "";
     }
 
+    /** What keeps the database from compressing calls, where it would. */
+    List<Sql> withoutCompression() {
+        return List.of();
+    }
+
     String addColumns(List<String> definitions) {
         return definitions.stream()
                 .map(definition -> "\n    add column if not exists " + definition)

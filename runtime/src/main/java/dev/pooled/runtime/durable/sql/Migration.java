@@ -117,10 +117,10 @@ final class Migration {
     private List<Sql> scriptFor(Found tasks) {
         Tables tables = new Tables(dialect);
         List<Sql> script = new ArrayList<>();
-        if (tasks == Found.OLD_TABLE) {
-            script.add(tables.upgradeTasks());
-        } else {
-            script.add(tables.createTasks());
+        script.add(tasks == Found.OLD_TABLE ? tables.upgradeTasks() : tables.createTasks());
+        // It needs the strongest lock, and asking for that after an index's weaker one could deadlock with a caller.
+        script.addAll(dialect.withoutCompression());
+        if (tasks != Found.OLD_TABLE) {
             script.addAll(tables.createFirstIndexes());
         }
         script.addAll(tables.createTheRest());

@@ -147,6 +147,12 @@ final class PostgreSql extends Dialect {
         return " where key_hash is not null";
     }
 
+    /** Most rows live for moments, and compressing a large one costs three times as much as the rest of its insert. */
+    @Override
+    List<Sql> withoutCompression() {
+        return List.of(Sql.of("alter table {schema}.pooled_tasks alter column task_data set storage external"));
+    }
+
     @Override
     void migrate(Connection connection, List<Sql> statements) throws SQLException {
         Sql oneAtATime = Sql.of("select pg_advisory_xact_lock(?)", Sql.literal(MIGRATION_LOCK));
