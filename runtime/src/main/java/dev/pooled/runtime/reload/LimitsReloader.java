@@ -50,10 +50,11 @@ public final class LimitsReloader implements Runnable {
         this.pools = pools;
         this.catalog = catalog;
         this.live = new LiveSources(config, pools, clock);
-        this.file = file == null ? null : new ReloadFile(file, catalog.names());
+
         // A configuration lists its strongest profile first, and a builder takes it last.
         this.profiles = new ArrayList<>(config.unwrap(SmallRyeConfig.class).getProfiles());
         Collections.reverse(profiles);
+        this.file = file == null ? null : new ReloadFile(file, catalog.names(), profiles);
         pools.forEach(pool -> configured.put(pool, pool.settings().engine()));
         // The first reading, without the file, notes the values of start-up.
         read(live.open());
@@ -81,6 +82,12 @@ public final class LimitsReloader implements Runnable {
 
     /** Returns why the file or the sources could not be applied, if so. */
     private Optional<String> reload(Set<String> warnings) {
+        Optional<String> problem = apply(warnings);
+        // While the file cannot be read, any other problem may be that of its earlier content.
+        return file == null ? problem : file.error().or(() -> problem);
+    }
+
+    private Optional<String> apply(Set<String> warnings) {
         try {
             List<ConfigSource> sources = live.open();
             if (file != null) {
@@ -93,7 +100,7 @@ public final class LimitsReloader implements Runnable {
             Map<ManagedPool, PoolSettings> settings = new LinkedHashMap<>();
             pools.forEach(pool -> settings.put(pool, PoolSettings.of(pool.name(), catalog, config)));
             settings.forEach(this::applyIfChanged);
-            return file == null ? Optional.empty() : file.error();
+            return Optional.empty();
         } catch (ConfigValidationException invalid) {
             return Optional.of(IntStream.range(0, invalid.getProblemCount())
                     .mapToObj(index -> Texts.forLog(invalid.getProblem(index).getMessage()))

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.pooled.runtime.base.Texts;
 import dev.pooled.runtime.config.Keys;
 import dev.pooled.runtime.config.PoolNames;
+import io.smallrye.config.ProfileConfigSourceInterceptor;
 import io.smallrye.config.PropertiesConfigSource;
 import java.io.IOException;
 import java.io.StringReader;
@@ -35,8 +36,8 @@ final class ReloadFile {
             Pattern.compile("(?im)^\\W*(quarkus|pooled)[\\w.\"-]*:\\s*(#.*)?\\R\\s*^[ \\t]+\\S");
 
     private final Path path;
-
     private final Set<String> pools;
+    private final List<String> profiles;
 
     /** The doubtful keys that came as a usable one went. Until they have been put right, no key counts as removed. */
     private final Set<String> typos = new TreeSet<>();
@@ -48,10 +49,10 @@ final class ReloadFile {
     private List<String> strayKeys = List.of();
     private @Nullable String error;
 
-    ReloadFile(Path path, Set<String> pools) {
+    ReloadFile(Path path, Set<String> pools, List<String> profiles) {
         this.path = path;
-
         this.pools = pools;
+        this.profiles = profiles;
     }
 
     ConfigSource source() {
@@ -112,8 +113,7 @@ final class ReloadFile {
         typos.retainAll(gone.isEmpty() ? Set.of() : current);
         if (!gone.isEmpty()) {
             current.stream()
-                    .filter(key ->
-                            !keys.contains(key) && !(usable.containsKey(key) && key.startsWith("quarkus.pooled.")))
+                    .filter(key -> !keys.contains(key) && !(usable.containsKey(key) && appliesHere(key)))
                     .forEach(typos::add);
         }
         keys = current;
@@ -123,6 +123,11 @@ final class ReloadFile {
                     Texts.forLog(gone.toString()) + " went from " + path + " as " + Texts.forLog(typos.toString())
                             + " came, which may be a typo. The earlier values stand until that is corrected or removed.");
         }
+    }
+
+    /** Whether it is one of the extension's keys, for no profile or for an active one. */
+    private boolean appliesHere(String key) {
+        return ProfileConfigSourceInterceptor.activeName(key, profiles).startsWith("quarkus.pooled.");
     }
 
     /** Any other key may be Spring's, or what an expression refers to. */

@@ -14,6 +14,7 @@ import dev.pooled.runtime.pool.ManagedPool;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -84,6 +85,26 @@ class LimitsReloaderTest {
         assertThat(reload()).isEqualTo(new PoolLimits(4, 4, 60));
         assertThat(log.lines)
                 .containsExactly("Pool test was resized from core=10, max=10, queue=60 to core=4, max=4, queue=60");
+    }
+
+    @Test
+    void aKeyThatMovesToAnActiveProfileIsNoTypo() throws IOException {
+        Files.writeString(file, MAX + "=9");
+        reload();
+        Files.writeString(file, "%prod." + MAX + "=4");
+
+        assertThat(reload()).isEqualTo(new PoolLimits(4, 4, 60));
+        assertThat(log.lines).noneMatch(line -> line.contains("typo"));
+    }
+
+    @Test
+    void anUnreadableFileIsLoggedAlsoAfterABadValue() throws IOException {
+        Files.writeString(file, MAX + "=9x");
+        reload();
+        Files.writeString(file, "# größer", StandardCharsets.ISO_8859_1);
+
+        assertThat(reload()).isEqualTo(AT_START);
+        assertThat(log.lines).last().asString().contains("UTF-8");
     }
 
     @Test
