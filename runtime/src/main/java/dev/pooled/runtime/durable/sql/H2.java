@@ -109,7 +109,11 @@ final class H2 extends Dialect {
             case "42S22" -> Failure.MISSING_COLUMN;
             case "90040", "90096" -> Failure.DENIED;
             case "HYT00", "23505", "40001", "42S01", "42S11", "42S21", "90035", "90135" -> Failure.CONTENTION;
-            default -> Failure.OTHER;
+            // Two sessions that create an index at once get a general error.
+            default ->
+                String.valueOf(failure.getMessage()).contains("object already exists")
+                        ? Failure.CONTENTION
+                        : Failure.OTHER;
         };
     }
 
