@@ -291,7 +291,7 @@ class DurableTasksTest {
 
         nudge();
 
-        assertThat(seenWhenIdle()).containsExactlyInAnyOrder("moved", new Jobs.Line("tea", null, 0));
+        eventually(() -> assertThat(jobs.seen).containsExactlyInAnyOrder("moved", new Jobs.Line("tea", null, 0)));
         assertThat(tasks.list("jobs", WAITING, 10)).map(StoredTask::method).contains("gone", "say");
         eventually(() -> assertThat(tasks.list("jobs", WAITING, 10)).anySatisfy(task -> {
             assertThat(task.lastError()).contains("no longer fits line");

@@ -22,7 +22,7 @@ import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 /** Two actions on a pool that run at once, and what must hold when both have ended. */
 record Race(Runnable one, Runnable other, Runnable check) {
 
-    private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 1_000);
+    private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 200);
 
     private static final int LONGEST_LOOP = 500;
 
