@@ -5,15 +5,47 @@ import io.agroal.api.transaction.TransactionAware;
 import io.quarkus.arc.Arc;
 import jakarta.enterprise.inject.Any;
 import jakarta.inject.Singleton;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
 
-/** A statement that races with the commit can begin a new transaction on the server, which the connection's next user would join. */
+/** Agroal's connections in the current transaction. */
 @Singleton
 public class AgroalConnections implements SharedConnections {
 
+    /** PostgreSQL's answer to any statement after one that has failed. */
+    private static final String IN_FAILED_TRANSACTION = "25P02";
+
     @Override
-    public boolean retire() {
-        boolean any = false;
+    public boolean anyInUse() {
+        return !inUse().isEmpty();
+    }
+
+    @Override
+    public boolean anyAborted() {
+        for (AgroalDataSource source : inUse().keySet()) {
+            try (Connection connection = source.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("select 1");
+            } catch (SQLException e) {
+                if (IN_FAILED_TRANSACTION.equals(e.getSQLState())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** A statement that races with the commit can begin a new transaction on the server, which the connection's next user would join. */
+    @Override
+    public void retire() {
+        inUse().values().forEach(TransactionAware::setFlushOnly);
+    }
+
+    private static Map<AgroalDataSource, TransactionAware> inUse() {
+        Map<AgroalDataSource, TransactionAware> connections = new HashMap<>();
         for (AgroalDataSource source : Arc.container()
                 .select(AgroalDataSource.class, Any.Literal.INSTANCE)
                 .listActive()) {
@@ -23,13 +55,12 @@ public class AgroalConnections implements SharedConnections {
                         .transactionIntegration()
                         .getTransactionAware();
                 if (connection != null) {
-                    connection.setFlushOnly();
-                    any = true;
+                    connections.put(source, connection);
                 }
             } catch (SQLException timedOut) {
                 // Only a thread that is in the transaction can find its connections.
             }
         }
-        return any;
+        return connections;
     }
 }

@@ -2,20 +2,27 @@ package dev.pooled.runtime.context;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.arjuna.ats.arjuna.AtomicAction;
 import com.arjuna.ats.arjuna.common.CoordinatorEnvironmentBean;
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
+import com.arjuna.ats.arjuna.coordinator.ActionStatus;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
 import com.arjuna.ats.arjuna.coordinator.CheckedAction;
 import com.arjuna.ats.arjuna.coordinator.CheckedActionFactory;
+import com.arjuna.ats.internal.jta.resources.arjunacore.SynchronizationImple;
 import dev.pooled.runtime.engine.CurrentThread;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
+import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.TransactionScoped;
 import java.util.Hashtable;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -42,16 +49,34 @@ public class JtaSharedThreads {
         }
     }
 
-    /** Returns whether the other threads have finished in time. */
-    private static boolean awaitOthers(Hashtable<?, ?> threads) {
-        for (int millis = 0; millis < PATIENCE_MILLIS; millis++) {
-            if (threads.values().stream()
-                    .allMatch(thread -> thread == Thread.currentThread() || isLeaving((Thread) thread))) {
-                return true;
-            }
+    /** Hibernate cancels the other threads' statements as a commit begins, so the wait for them has to come before that. */
+    void watch(@Observes @Initialized(TransactionScoped.class) Object transaction) {
+        if (CurrentThread.task() != null && BasicAction.Current() instanceof AtomicAction action) {
+            action.addSynchronization(new SynchronizationImple(new BeforeCommit(action)));
+        }
+    }
+
+    /** Waits for the other threads, and turns the commit into a rollback unless they leave the transaction whole. */
+    private static void checkCommit(BooleanSupplier othersHaveLeft) {
+        if (connections().noneMatch(SharedConnections::anyInUse)) {
+            return;
+        }
+        if (!await(othersHaveLeft) || connections().anyMatch(SharedConnections::anyAborted)) {
+            BasicAction.Current().preventCommit();
+            LOG.error("A task's transaction is rolled back, because another thread is still in it or has failed in it. "
+                    + "Wait for that thread's work, or start it through a @Pooled method, which gets no transaction.");
+        }
+    }
+
+    private static Stream<SharedConnections> connections() {
+        return Arc.container().select(SharedConnections.class).stream();
+    }
+
+    private static boolean await(BooleanSupplier condition) {
+        for (int millis = 0; millis < PATIENCE_MILLIS && !condition.getAsBoolean(); millis++) {
             LockSupport.parkNanos(MILLISECONDS.toNanos(1));
         }
-        return false;
+        return condition.getAsBoolean();
     }
 
     /** The ending thread holds the transaction's lock, so no other can come in, and one that leaves is held up in this method. */
@@ -59,6 +84,19 @@ public class JtaSharedThreads {
         return !thread.isAlive()
                 || Stream.of(thread.getStackTrace())
                         .anyMatch(frame -> frame.getMethodName().equals("removeChildThread"));
+    }
+
+    private record BeforeCommit(BasicAction action) implements Synchronization {
+
+        @Override
+        public void beforeCompletion() {
+            if (action.activeThreads() > 1) {
+                checkCommit(() -> action.activeThreads() <= 1);
+            }
+        }
+
+        @Override
+        public void afterCompletion(int status) {}
     }
 
     private record ForTasks(CheckedActionFactory original) implements CheckedActionFactory {
@@ -83,16 +121,12 @@ public class JtaSharedThreads {
         public void check(boolean isCommit, Uid transaction, Hashtable threads) {
             original.check(isCommit, transaction, threads);
             Hashtable<?, ?> all = threads;
-            boolean hasConnection =
-                    Arc.container().select(SharedConnections.class).stream().anyMatch(SharedConnections::retire);
-            // A commit cancels the others' statements, and PostgreSQL then rolls back and reports success.
-            if (isCommit && hasConnection && !awaitOthers(all)) {
-                BasicAction.Current().preventCommit();
-                LOG.error(
-                        "A task's transaction is rolled back, because another thread is still in it. "
-                                + "Wait for that thread's work, or start it through a @Pooled method, which gets no transaction.");
+            connections().forEach(SharedConnections::retire);
+            // A thread may have come in since the commit began.
+            if (isCommit && BasicAction.Current().status() == ActionStatus.RUNNING) {
+                checkCommit(() -> all.values().stream()
+                        .allMatch(thread -> thread == Thread.currentThread() || isLeaving((Thread) thread)));
             }
-
             synchronized (all) {
                 all.values().removeIf(thread -> thread != Thread.currentThread());
             }
