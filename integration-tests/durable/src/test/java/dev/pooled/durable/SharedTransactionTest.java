@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** After a failed statement PostgreSQL turns a commit into a rollback, and reports success. */
-@EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
+/** After a statement that has aborted its transaction, a database reports the commit as a success. */
+@EnabledIfSystemProperty(named = "test.db", matches = "postgresql|mariadb")
 class SharedTransactionTest {
 
     @RegisterExtension
@@ -57,6 +57,7 @@ class SharedTransactionTest {
     TransactionManager manager;
 
     @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
     void aCommitFailsWhileAnotherThreadIsInAQueryThatHibernateWouldCancel() throws Exception {
         try (Connection holder = DriverManager.getConnection(database.url());
                 Statement statement = holder.createStatement()) {
@@ -74,21 +75,31 @@ class SharedTransactionTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "postgresql")
     void aCommitFailsIfTheThreadThatItWaitsForAbortsTheTransaction() throws Exception {
-        assertRolledBack(writer.writeAnd(() -> {
-            Thread task = Thread.currentThread();
-            CompletableFuture<Void> aborted = new CompletableFuture<>();
-            startInTransaction(() -> {
-                try (Connection connection = source.getConnection();
-                        Statement statement = connection.createStatement()) {
-                    return statement.execute("select 1 / 0");
-                } finally {
-                    aborted.complete(null);
-                    eventually(() -> assertThat(task.getState()).isEqualTo(Thread.State.TIMED_WAITING));
-                }
-            });
-            return aborted.join();
-        }));
+        assertRolledBack(writer.writeAnd(() -> failInAnotherThread("select 1 / 0")));
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "test.db", matches = "mariadb")
+    void aCommitFailsIfTheThreadThatItWaitsForLosesADeadlock() throws Exception {
+        assertRolledBack(writer.writeAnd(() -> failInAnotherThread("signal sqlstate '40001' set mysql_errno = 1213")));
+    }
+
+    /** That thread stays in the transaction until the commit waits for it. */
+    private Object failInAnotherThread(String sql) throws Exception {
+        Thread task = Thread.currentThread();
+        CompletableFuture<Void> failed = new CompletableFuture<>();
+        startInTransaction(() -> {
+            try (Connection connection = source.getConnection();
+                    Statement statement = connection.createStatement()) {
+                return statement.execute(sql);
+            } finally {
+                failed.complete(null);
+                eventually(() -> assertThat(task.getState()).isEqualTo(Thread.State.TIMED_WAITING));
+            }
+        });
+        return failed.join();
     }
 
     private void startInTransaction(Callable<?> work) throws Exception {

@@ -24,6 +24,8 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.context.ManagedExecutor;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The transaction of an attempt that is cancelled or times out. */
 @QuarkusTest
@@ -155,8 +157,9 @@ class GivenUpTransactionsTest extends Harness {
         assertThat(rows()).isZero();
     }
 
-    @Test
-    void aCommitWaitsForAThreadThatIsLeaving() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCommitWaitsForAThreadThatIsLeaving(boolean interrupted) {
         CompletableFuture<Void> over = new CompletableFuture<>();
 
         CompletableFuture<Object> call = teller.once(() -> {
@@ -170,6 +173,9 @@ class GivenUpTransactionsTest extends Harness {
                 }
             });
             joined.join();
+            if (interrupted) {
+                task.interrupt();
+            }
             return CompletableFuture.completedFuture("done");
         });
 

@@ -6,6 +6,7 @@ import io.quarkus.arc.Arc;
 import jakarta.enterprise.inject.Any;
 import jakarta.inject.Singleton;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -18,6 +19,9 @@ public class AgroalConnections implements SharedConnections {
     /** PostgreSQL's answer to any statement after one that has failed. */
     private static final String IN_FAILED_TRANSACTION = "25P02";
 
+    /** MariaDB and MySQL roll the transaction back after this error, and begin another with the next statement. */
+    private static final int DEADLOCK = 1213;
+
     @Override
     public boolean anyInUse() {
         return !inUse().isEmpty();
@@ -25,17 +29,21 @@ public class AgroalConnections implements SharedConnections {
 
     @Override
     public boolean anyAborted() {
-        for (AgroalDataSource source : inUse().keySet()) {
-            try (Connection connection = source.getConnection();
-                    Statement statement = connection.createStatement()) {
-                statement.execute("select 1");
-            } catch (SQLException e) {
-                if (IN_FAILED_TRANSACTION.equals(e.getSQLState())) {
-                    return true;
-                }
+        return inUse().keySet().stream().anyMatch(AgroalConnections::isAborted);
+    }
+
+    private static boolean isAborted(AgroalDataSource source) {
+        try (Connection connection = source.getConnection();
+                Statement statement = connection.createStatement()) {
+            if (connection.getMetaData().getDatabaseProductName().matches("MariaDB|MySQL")) {
+                ResultSet errors = statement.executeQuery("show errors");
+                return errors.next() && errors.getInt("Code") == DEADLOCK;
             }
+            statement.execute("select 1");
+            return false;
+        } catch (SQLException e) {
+            return IN_FAILED_TRANSACTION.equals(e.getSQLState());
         }
-        return false;
     }
 
     /** A statement that races with the commit can begin a new transaction on the server, which the connection's next user would join. */

@@ -73,8 +73,14 @@ public class JtaSharedThreads {
     }
 
     private static boolean await(BooleanSupplier condition) {
+        // An interrupted thread would not park, and so would give up at once.
+        boolean interrupted = false;
         for (int millis = 0; millis < PATIENCE_MILLIS && !condition.getAsBoolean(); millis++) {
+            interrupted |= Thread.interrupted();
             LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
         return condition.getAsBoolean();
     }
