@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Agroal's connections in the current transaction. */
 @Singleton
@@ -52,16 +53,21 @@ public class AgroalConnections implements SharedConnections {
         inUse().values().forEach(TransactionAware::setFlushOnly);
     }
 
+    /** The data source's connection in the current transaction, if it has one. This enlists nothing. */
+    public static @Nullable TransactionAware enlistedBy(AgroalDataSource source) throws SQLException {
+        return source.getConfiguration()
+                .connectionPoolConfiguration()
+                .transactionIntegration()
+                .getTransactionAware();
+    }
+
     private static Map<AgroalDataSource, TransactionAware> inUse() {
         Map<AgroalDataSource, TransactionAware> connections = new HashMap<>();
         for (AgroalDataSource source : Arc.container()
                 .select(AgroalDataSource.class, Any.Literal.INSTANCE)
                 .listActive()) {
             try {
-                TransactionAware connection = source.getConfiguration()
-                        .connectionPoolConfiguration()
-                        .transactionIntegration()
-                        .getTransactionAware();
+                TransactionAware connection = enlistedBy(source);
                 if (connection != null) {
                     connections.put(source, connection);
                 }

@@ -3,7 +3,6 @@ package dev.pooled.runtime.context;
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
 import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
@@ -84,23 +83,8 @@ record JtaAttemptTransaction(
      * runs them in the order of their registration, so one that it gets after Quarkus's list comes after the flush.
      */
     static void atCommit(TransactionSynchronizationRegistry registry, Runnable beforeCommit, Runnable afterCommit) {
-        registry.registerInterposedSynchronization(new Actions(() -> {}, afterCommit));
+        registry.registerInterposedSynchronization(new JtaCommitActions(() -> {}, afterCommit));
         new TransactionSynchronizationRegistryImple()
-                .registerInterposedSynchronization(new Actions(beforeCommit, () -> {}));
-    }
-
-    private record Actions(Runnable beforeCommit, Runnable afterCommit) implements Synchronization {
-
-        @Override
-        public void beforeCompletion() {
-            beforeCommit.run();
-        }
-
-        @Override
-        public void afterCompletion(int status) {
-            if (status == Status.STATUS_COMMITTED) {
-                afterCommit.run();
-            }
-        }
+                .registerInterposedSynchronization(new JtaCommitActions(beforeCommit, () -> {}));
     }
 }

@@ -18,7 +18,6 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionScoped;
 import java.util.Hashtable;
 import java.util.concurrent.locks.LockSupport;
@@ -52,7 +51,14 @@ public class JtaSharedThreads {
     /** Hibernate cancels the other threads' statements as a commit begins, so the wait for them has to come before that. */
     void watch(@Observes @Initialized(TransactionScoped.class) Object transaction) {
         if (CurrentThread.task() != null && BasicAction.Current() instanceof AtomicAction action) {
-            action.addSynchronization(new SynchronizationImple(new BeforeCommit(action)));
+            action.addSynchronization(
+                    new SynchronizationImple(new JtaCommitActions(() -> beforeCommit(action), () -> {})));
+        }
+    }
+
+    private static void beforeCommit(BasicAction action) {
+        if (action.activeThreads() > 1) {
+            checkCommit(() -> action.activeThreads() <= 1);
         }
     }
 
@@ -90,19 +96,6 @@ public class JtaSharedThreads {
         return !thread.isAlive()
                 || Stream.of(thread.getStackTrace())
                         .anyMatch(frame -> frame.getMethodName().equals("removeChildThread"));
-    }
-
-    private record BeforeCommit(BasicAction action) implements Synchronization {
-
-        @Override
-        public void beforeCompletion() {
-            if (action.activeThreads() > 1) {
-                checkCommit(() -> action.activeThreads() <= 1);
-            }
-        }
-
-        @Override
-        public void afterCompletion(int status) {}
     }
 
     private record ForTasks(CheckedActionFactory original) implements CheckedActionFactory {

@@ -1,6 +1,7 @@
 package dev.pooled.runtime.durable.claim;
 
 import dev.pooled.Outcome;
+import dev.pooled.runtime.context.AgroalConnections;
 import dev.pooled.runtime.context.AttemptTransaction;
 import dev.pooled.runtime.durable.sql.Claim;
 import dev.pooled.runtime.durable.sql.ClaimTable;
@@ -103,14 +104,9 @@ final class CommitFence implements TransactionGuard.Listener {
         }
     }
 
-    /** This enlists nothing. It is asked so late because Hibernate may take its connection only when it flushes. */
+    /** It is asked so late because Hibernate may take its connection only when it flushes. */
     private boolean usesTheTablesDataSource() throws SQLException {
-        return application
-                        .getConfiguration()
-                        .connectionPoolConfiguration()
-                        .transactionIntegration()
-                        .getTransactionAware()
-                != null;
+        return AgroalConnections.enlistedBy(application) != null;
     }
 
     private void takeRow() throws SQLException, InterruptedException {
