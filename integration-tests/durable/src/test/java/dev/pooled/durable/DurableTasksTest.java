@@ -297,6 +297,8 @@ class DurableTasksTest {
             assertThat(task.lastError()).contains("no longer fits line");
             assertThat(task.attempts()).isGreaterThan(1);
         }));
+        // By the retry, the pool's one thread has had time for any row that should not have run.
+        assertThat(jobs.seen).containsExactlyInAnyOrder("moved", new Jobs.Line("tea", null, 0));
     }
 
     @Test
